@@ -1,0 +1,151 @@
+"""Each library's public call for each job. A job that it can't do is simply missing.
+
+A method prepares what is not timed and returns the call that is. Where that call finds
+centres it returns them, so that their inertia can be shown.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .workloads import Data
+
+type Timed = Callable[[], Any]
+
+ITERATIONS = 20
+
+
+class ScikitLearn:
+    exact = True
+
+    def __init__(self) -> None:
+        from sklearn import cluster
+
+        self.api = cluster
+
+    def convert(self, X: Data) -> Data:
+        return X
+
+    def lloyd(self, X: Data, start: Data) -> Timed:
+        model = self.api.KMeans(len(start), init=start, n_init=1, max_iter=ITERATIONS, tol=0)
+        return lambda: model.fit(X).cluster_centers_
+
+    def fit(self, X: Data, k: int, seed: int) -> Timed:
+        model = self.api.KMeans(k, random_state=seed)
+        return lambda: model.fit(X).cluster_centers_
+
+    def seeding(self, X: Data, k: int, seed: int) -> Timed:
+        return lambda: self.api.kmeans_plusplus(X, k, random_state=seed)[0]
+
+    def _fitted(self, centres: Data) -> Any:
+        return self.api.KMeans(len(centres), init=centres, n_init=1, max_iter=1).fit(centres)
+
+    def predict(self, X: Data, centres: Data) -> Timed:
+        model = self._fitted(centres)
+        return lambda: model.predict(X)
+
+    def transform(self, X: Data, centres: Data) -> Timed:
+        model = self._fitted(centres)
+        return lambda: model.transform(X)
+
+
+class KMeansC(ScikitLearn):
+    def __init__(self) -> None:
+        import kmeans_c
+
+        self.api = kmeans_c
+
+
+class Intelex(ScikitLearn):
+    seeding = None  # it has no public call for that
+
+    def __init__(self) -> None:
+        from sklearnex import cluster
+
+        self.api = cluster
+
+
+class Float32:
+    """These get their float32 copy of the data for free."""
+
+    exact = True
+
+    def convert(self, X: Data) -> Data:
+        return X.astype(np.float32)
+
+
+class Faiss(Float32):
+    def __init__(self) -> None:
+        import faiss
+
+        self.api = faiss
+
+    def lloyd(self, X: Data, start: Data) -> Timed:
+        model = self.api.Kmeans(
+            X.shape[1],
+            len(start),
+            niter=ITERATIONS,
+            min_points_per_centroid=1,
+            max_points_per_centroid=len(X),
+        )
+
+        def train() -> Data:
+            model.train(X, init_centroids=start)
+            return model.centroids
+
+        return train
+
+    def predict(self, X: Data, centres: Data) -> Timed:
+        index = self.api.IndexFlatL2(X.shape[1])
+        index.add(centres)
+        return lambda: index.search(X, 1)
+
+
+class FastKMeansPP(Float32):
+    def __init__(self) -> None:
+        import fastkmeanspp
+
+        self.api = fastkmeanspp
+
+    def lloyd(self, X: Data, start: Data) -> Timed:
+        model = self.api.KMeans(len(start), n_iter=ITERATIONS)
+        model._init_centroids = lambda _: start
+        return lambda: model.fit(X).cluster_centers_
+
+    def seeding(self, X: Data, k: int, seed: int) -> Timed:
+        model, columns = self.api.KMeans(k, random_state=seed), np.asfortranarray(X)
+        return lambda: model._init_centroids(columns)
+
+
+class SuperKMeans(Float32):
+    """It prunes by a statistical test, and takes no start, so it draws its own rows."""
+
+    exact = False
+
+    def __init__(self) -> None:
+        import superkmeans
+
+        self.api = superkmeans
+
+    def lloyd(self, X: Data, start: Data) -> Timed:
+        return lambda: self.api.SuperKMeans(
+            len(start),
+            X.shape[1],
+            iters=ITERATIONS,
+            hierarchical=False,
+            sampling_fraction=1.0,
+            max_points_per_cluster=len(X),
+            early_termination=False,
+        ).train(X)
+
+
+OURS = "kmeans_c"
+LIBRARIES = {
+    OURS: KMeansC,
+    "scikit-learn": ScikitLearn,
+    "intelex": Intelex,
+    "faiss": Faiss,
+    "fastkmeanspp": FastKMeansPP,
+    "superkmeans": SuperKMeans,
+}

@@ -1,0 +1,137 @@
+"""From what users pass to what the engine takes, and from its refusals to messages.
+
+scikit-learn's validation costs more than a small fit. So input that is plainly right
+passes at once, and all other input goes through scikit-learn. NaN and infinity are left
+to the engine, which meets them in a pass that it makes anyway.
+"""
+
+import math
+from collections.abc import Callable
+from numbers import Integral, Number
+from typing import Any, NamedTuple, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_array, check_random_state
+
+from . import _runtime  # noqa: F401  (tells the engine the CPU quota)
+from ._engine.bindings import Refusal, Underflow
+
+type Matrix = NDArray[np.floating[Any]]
+
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+AS_ROWS: dict[str, Any] = {"dtype": FLOATS, "order": "C", "ensure_all_finite": False}
+
+
+class Weights(NamedTuple):
+    values: NDArray[np.float64] | None
+    exponent: int = 0  # the user's weights are the values times 2 ** exponent
+
+    def restore(self, inertia: float) -> float:
+        """The inertia under the user's weights."""
+        try:
+            return math.ldexp(inertia, self.exponent)
+        except OverflowError:
+            raise ValueError(
+                "sample_weight is so large that the inertia is beyond the range of float64."
+            ) from None
+
+
+UNWEIGHTED = Weights(None)
+
+
+def is_plain(X: Any) -> TypeGuard[Matrix]:
+    """Whether the engine can read X as it is."""
+    return (
+        type(X) is np.ndarray
+        and X.ndim == 2
+        and X.dtype in FLOATS
+        and X.size > 0
+        and (flags := X.flags).c_contiguous
+        and flags.aligned
+    )
+
+
+def aligned(array: NDArray[Any]) -> NDArray[Any]:
+    return np.require(array, requirements=["C", "A", "E"])
+
+
+def as_matrix(values: Any, name: str, **options: Any) -> Matrix:
+    """A float matrix, with errors that name the argument."""
+    try:
+        return aligned(check_array(values, input_name=name, **(AS_ROWS | options)))
+    except ValueError as error:
+        raise named(error, name) from None
+
+
+def named(error: ValueError, name: str) -> ValueError:
+    return error if name in str(error).split() else ValueError(f"Invalid {name}: {error}")
+
+
+def as_weights(sample_weight: Any, n: int) -> Weights:
+    if sample_weight is None:
+        return UNWEIGHTED
+    if isinstance(sample_weight, Number):
+        sample_weight = np.full(n, sample_weight)
+    values = as_matrix(sample_weight, "sample_weight", dtype=np.float64, ensure_2d=False)
+    if values.shape != (n,):
+        raise ValueError(f"sample_weight.shape == {values.shape}, expected {(n,)}: one for a row.")
+    least, most = values.min(), values.max()
+    if not 0 <= least <= most < np.inf:
+        bad = np.flatnonzero(~np.isfinite(values) | (values < 0))[0]
+        found = "NaN" if np.isnan(values[bad]) else values[bad]
+        raise ValueError(
+            f"sample_weight must be finite and not negative, but row {bad} has {found}."
+        )
+    if most == 0:
+        raise ValueError("sample_weight must contain at least one non-zero weight; all are zero.")
+    if 2.0**-20 < most < 2.0**20:
+        return Weights(values)
+    # A power of two changes no result, and keeps products with the weights within range.
+    exponent = math.frexp(most)[1]
+    return Weights(np.ldexp(values, -exponent), exponent)
+
+
+def as_random(random_state: Any) -> int | Callable[[int], NDArray[np.float64]]:
+    """A seed for the engine's own generator, or a function that draws uniform numbers."""
+    if isinstance(random_state, int | Integral):
+        return int(random_state)
+    return check_random_state(random_state).random_sample  # type: ignore[no-any-return]
+
+
+def is_plain_seed(random_state: Any) -> bool:
+    return random_state is None or (type(random_state) is int and 0 <= random_state < 2**32)
+
+
+def is_plain_count(value: Any) -> bool:
+    return type(value) is int and value >= 1
+
+
+def check_enough_rows(n: int, n_clusters: int) -> None:
+    if n < n_clusters:
+        raise ValueError(f"n_samples={n} should be >= n_clusters={n_clusters}.")
+
+
+def explain(refusal: Refusal, **arrays: Matrix) -> ValueError:
+    """Why the engine refused these arrays, each under the name that the user knows."""
+    names = " and ".join(arrays)
+    if isinstance(refusal, Underflow):
+        return ValueError(
+            f"The values of {names} are out of range: they differ by less than 1e-135, so their "
+            "squared distances underflow float64. Scale the data up."
+        )
+    for name, array in arrays.items():
+        if np.isnan(array.min()):
+            return ValueError(f"Input {name} contains NaN, first in row {_first(np.isnan(array))}.")
+        if np.isinf(array.min()) or np.isinf(array.max()):
+            row = _first(np.isinf(array))
+            return ValueError(f"Input {name} contains infinity, first in row {row}.")
+    largest = max(max(array.max(), -array.min()) for array in arrays.values())
+    return ValueError(
+        f"The values of {names} are out of range: they reach {largest:.3g}, so their distances "
+        "overflow. Scale the data down."
+    )
+
+
+def _first(cells: NDArray[np.bool_]) -> int:
+    return int(cells.argmax()) // int(cells.shape[1])

@@ -1,0 +1,31 @@
+from libc.stdint cimport int32_t
+
+from .bounds cimport Bounds
+from .rows cimport Rows
+from .screens cimport Screen
+from .simd cimport Error
+
+
+# The rows that changed label, block by block: a block's lists start where its rows do.
+cdef struct Moves:
+    int32_t* rows  # counted from the block's start
+    int32_t* sources
+    Py_ssize_t* counts
+    Py_ssize_t total
+
+
+cdef struct Assigner:
+    Screen* screen
+    bint remembers  # whether bounds and moves are kept, for `reassign`
+    Bounds bounds
+    Moves moves
+    Error* errors  # of each group's scores
+    const Rows* centres
+    int32_t* labels
+    Py_ssize_t first_block
+    bint grouped
+
+
+cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil
+cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept nogil
+cdef void reassign(Assigner* it, const double* shifts) noexcept nogil

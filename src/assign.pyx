@@ -1,0 +1,256 @@
+"""Each row's nearest centre: bounds skip, the screen rules out, the reference decides."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy, memset
+
+from .bounds cimport form_groups, members, note_drift, open_bounds, upper_bounds
+from .calls cimport Call, allocate, new_counts, new_ints
+from .costs cimport MAX_GROUPS, group_count, pass_cycles
+from .recheck cimport Recheck, challenge, defend, enqueue, settle
+from .rows cimport MAX_BLOCK, Data, block_rows
+from .screens cimport Desk, begin_scan, error_for, prepare_centres, review, score_tile
+from .simd cimport (
+    EXACT, FLOAT32, MAX_TILE, PAD, Kernels, first_lanes, list_range, lowest_bit, pad_list
+)
+from .threads cimport run
+
+
+cdef struct Block:
+    Assigner* assigner
+    Py_ssize_t index
+    Desk* desk
+    Recheck recheck  # also holds the block's rows, labels and bounds
+
+
+cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil:
+    cdef Call* call = screen.call
+    cdef const Data* data = screen.data
+    it.screen = screen
+    it.remembers = remembers
+    if remembers:
+        open_bounds(&it.bounds, call, data, data.blocks, k,
+                    group_count(call.kernels, &data.rows, k, screen.plan))
+        it.moves = Moves(new_ints(call, data.rows.n), new_ints(call, data.rows.n),
+                         new_counts(call, data.blocks), 0)
+    else:
+        open_bounds(&it.bounds, call, data, call.threads, k, 1)
+    it.errors = <Error*>allocate(call, it.bounds.groups, sizeof(Error))
+
+
+cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept nogil:
+    """Compare every row with every centre."""
+    cdef Screen* screen = it.screen
+    cdef Py_ssize_t blocks = screen.data.blocks, pilot = 0
+    it.centres = centres
+    it.labels = labels
+    it.grouped = False
+    it.moves.total = screen.data.rows.n
+    prepare(it)
+    # A few blocks show whether a coarse screen decides enough on these rows.
+    if screen.plan.precision < FLOAT32 and blocks >= 4 * screen.call.threads:
+        pilot = screen.call.threads
+        assign_blocks(it, 0, pilot)
+        if review(screen, <double>blocks / pilot):
+            prepare(it)
+    assign_blocks(it, pilot, blocks - pilot)
+
+
+cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
+    """Bring the labels up to date after the centres moved by these squared distances."""
+    cdef Call* call = it.screen.call
+    cdef const Data* data = it.screen.data
+    cdef Py_ssize_t block
+    if not it.grouped:
+        form_groups(&it.bounds, call, it.centres)
+        it.grouped = True
+    note_drift(&it.bounds, shifts, it.screen.scale)
+    review(it.screen, 1)
+    prepare(it)
+    run(call, reassign_block, it, data.blocks, pass_cycles(&data.rows, it.centres.n) / 2)
+    it.moves.total = 0
+    if not call.status:
+        for block in range(data.blocks):
+            it.moves.total += it.moves.counts[block]
+
+
+cdef void prepare(Assigner* it) noexcept nogil:
+    cdef Py_ssize_t g
+    prepare_centres(it.screen, it.centres, it.bounds.order)
+    if it.screen.call.status:
+        return
+    if not it.grouped:
+        it.errors[0] = error_for(it.screen, 0, it.centres.n)
+        return
+    for g in range(it.bounds.groups):
+        it.errors[g] = error_for(it.screen, g * it.bounds.group_size, members(&it.bounds, g))
+
+
+cdef void assign_blocks(Assigner* it, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    it.first_block = first
+    run(it.screen.call, assign_block, it, count, pass_cycles(&it.screen.data.rows, it.centres.n))
+
+
+cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) noexcept nogil:
+    cdef Recheck* recheck = &block.recheck
+    block.assigner = it
+    block.index = index
+    block.desk = &it.screen.desks[thread]
+    recheck.call = it.screen.call
+    recheck.rows = block_rows(it.screen.data, index)
+    recheck.centres = it.centres
+    recheck.labels = it.labels + index * it.screen.data.block
+    recheck.upper = upper_bounds(&it.bounds, index if it.remembers else thread)
+    recheck.lower = recheck.upper + it.bounds.stride
+    recheck.stride = it.bounds.stride if it.grouped else 0
+    recheck.group_of = it.bounds.group_of
+    recheck.scale = it.screen.scale
+    recheck.settled = recheck.queued = 0
+    memset(recheck.challenged, 0, recheck.rows.n)
+
+
+cdef void assign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
+    cdef Assigner* it = <Assigner*>job
+    cdef Block block
+    cdef int32_t listed[MAX_BLOCK + PAD]
+    cdef Py_ssize_t group
+    open_block(&block, it, it.first_block + index, thread)
+    cdef Py_ssize_t n = block.recheck.rows.n
+    list_range(listed, n)
+    scan(&block, listed, n, 0, True)
+    for group in range(1, it.bounds.groups):
+        memcpy(block.recheck.lower + group * it.bounds.stride, block.recheck.lower,
+               n * sizeof(float))
+    block.desk.wasted_pairs += block.recheck.settled
+
+
+cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
+    cdef Assigner* it = <Assigner*>job
+    cdef const Bounds* bounds = &it.bounds
+    cdef Block block
+    cdef int32_t doubtful[MAX_BLOCK + PAD]
+    cdef int32_t previous[MAX_BLOCK]
+    open_block(&block, it, index, thread)
+
+    cdef const int32_t* labels = block.recheck.labels
+    cdef Py_ssize_t i, moved = 0, count = it.screen.call.kernels.loosen(
+        labels, block.recheck.rows.n, bounds.drift, bounds.k, bounds.group_drift, bounds.groups,
+        block.recheck.upper, block.recheck.lower, bounds.stride, doubtful,
+    )
+    for i in range(count):
+        previous[i] = labels[doubtful[i]]
+    if bounds.groups == 1:
+        scan(&block, doubtful, count, 0, True)
+    elif count:
+        scan_groups(&block, doubtful, previous, count)
+
+    cdef int32_t* rows = it.moves.rows + index * it.screen.data.block
+    cdef int32_t* sources = it.moves.sources + index * it.screen.data.block
+    for i in range(count):
+        rows[moved] = doubtful[i]
+        sources[moved] = previous[i]
+        moved += labels[doubtful[i]] != previous[i]
+    it.moves.counts[index] = moved
+    block.desk.wasted_pairs += block.recheck.settled - 2 * moved
+
+
+cdef void scan_groups(Block* block, const int32_t* doubtful, const int32_t* labels,
+                      Py_ssize_t count) noexcept nogil:
+    """Each row's own group first: the tight upper bound then rules out most others."""
+    cdef const Bounds* bounds = &block.assigner.bounds
+    cdef Recheck* recheck = &block.recheck
+    cdef int32_t listed[MAX_BLOCK + PAD]
+    cdef int32_t heads[MAX_GROUPS]
+    cdef int32_t links[MAX_BLOCK]
+    cdef Py_ssize_t i, group, found
+    for group in range(bounds.groups):
+        heads[group] = -1
+    for i in reversed(range(count)):
+        group = bounds.group_of[labels[i]]
+        links[i] = heads[group]
+        heads[group] = i
+    for group in range(bounds.groups):
+        found, i = 0, heads[group]
+        while i >= 0:
+            listed[found] = doubtful[i]
+            found, i = found + 1, links[i]
+        scan(block, listed, found, group, True)
+    for group in range(bounds.groups):
+        found = recheck.call.kernels.overlapping(recheck.lower + group * bounds.stride,
+                                                 recheck.upper, recheck.rows.n, listed)
+        scan(block, listed, found, group, False)
+
+
+cdef void scan(Block* block, int32_t* listed, Py_ssize_t count, Py_ssize_t group,
+               bint at_home) noexcept nogil:
+    """Compare the listed rows with a group of centres, and renew their bounds for it.
+
+    `at_home`, the group holds each row's label, so the best of it replaces that label.
+    Elsewhere a centre has to win by the reference distance.
+    """
+    if count == 0:
+        return
+    cdef Assigner* it = block.assigner
+    cdef Py_ssize_t at = 0, first = group * it.bounds.group_size
+    cdef Py_ssize_t tile_rows = it.screen.call.kernels.tile_rows
+    cdef float* lower = block.recheck.lower + group * it.bounds.stride
+    pad_list(listed, count)
+    begin_scan(block.desk, count, members(&it.bounds, group) if it.grouped else it.bounds.k,
+               it.errors[group])
+    if it.screen.plan.precision == EXACT:
+        challenge_all(block, listed, count, it.bounds.order + first, lower)
+    else:
+        while at < count:
+            score_tile(it.screen, block.desk, block.index, listed + at, first)
+            judge_tile(block, listed + at, min(tile_rows, count - at), it.bounds.order + first,
+                       lower, at_home)
+            at += tile_rows
+    settle(&block.recheck)
+
+
+cdef inline void judge_tile(Block* block, const int32_t* listed, Py_ssize_t count,
+                            const int32_t* centres, float* lower, bint at_home) noexcept nogil:
+    cdef const Kernels* kernels = block.recheck.call.kernels
+    cdef Desk* desk = block.desk
+    cdef int32_t* labels = block.recheck.labels
+    cdef float* upper = block.recheck.upper
+    cdef int32_t best[MAX_TILE]
+    cdef float above[MAX_TILE]
+    cdef float below[MAX_TILE]
+    cdef Py_ssize_t i, found = 0
+    cdef uint32_t lanes, in_doubt = first_lanes(count)
+
+    if at_home:
+        in_doubt &= kernels.rank(&desk.scored, best, above, below)
+        for i in range(count):
+            labels[listed[i]] = centres[best[i]]
+            upper[listed[i]] = above[i]
+    else:
+        for i in range(kernels.tile_rows):
+            above[i] = upper[listed[i]]
+    if in_doubt:
+        found = kernels.sift(&desk.scored, above, below, desk.candidates)
+    for i in range(count):
+        lower[listed[i]] = below[i]
+
+    for i in range(found):
+        lanes = desk.candidates[i].lanes & first_lanes(count)
+        while lanes:
+            challenge(&block.recheck, listed[lowest_bit(lanes)], centres[desk.candidates[i].centre])
+            lanes &= lanes - 1
+
+
+cdef void challenge_all(Block* block, const int32_t* listed, Py_ssize_t count,
+                        const int32_t* centres, float* lower) noexcept nogil:
+    """With no screen, every centre is a candidate."""
+    cdef Py_ssize_t i, c, size = block.desk.scored.count
+    cdef int32_t label
+    for i in range(count):
+        if not block.assigner.grouped:
+            block.recheck.labels[listed[i]] = centres[0]
+        label = block.recheck.labels[listed[i]]
+        lower[listed[i]] = INFINITY
+        defend(&block.recheck, listed[i])
+        for c in range(size):
+            if centres[c] != label:
+                enqueue(&block.recheck, listed[i], centres[c])

@@ -1,0 +1,33 @@
+from libc.stdint cimport int32_t
+
+from .calls cimport Call
+from .rows cimport Data, Rows
+
+
+# For each row, an upper bound on the distance to its own centre and, for each group of
+# centres, a lower bound on the distance to the others in that group.
+cdef struct Bounds:
+    Py_ssize_t k
+    Py_ssize_t groups
+    Py_ssize_t group_size
+    int32_t* order  # the centres, group after group; a padded list
+    int32_t* group_of
+    float* drift  # how far each centre went in the last update
+    float* group_drift  # the most in each group
+    Py_ssize_t stride  # from one bound's array to the next
+    float* values  # for each block: the upper bounds, then each group's lower bounds
+
+
+cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t blocks,
+                      Py_ssize_t k, Py_ssize_t groups) noexcept nogil
+cdef void form_groups(Bounds* bounds, Call* call, const Rows* centres) noexcept nogil
+cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcept nogil
+cdef void forget_row(Bounds* bounds, const Data* data, Py_ssize_t row) noexcept nogil
+
+
+cdef inline float* upper_bounds(const Bounds* bounds, Py_ssize_t block) noexcept nogil:
+    return bounds.values + block * (1 + bounds.groups) * bounds.stride
+
+
+cdef inline Py_ssize_t members(const Bounds* bounds, Py_ssize_t group) noexcept nogil:
+    return min(bounds.group_size, bounds.k - group * bounds.group_size)

@@ -1,0 +1,121 @@
+"""Triangle bounds, which spare most rows a look at most centres.
+
+With one group these are Hamerly's bounds (2010); with more, Yinyang's (Ding et al. 2015).
+"""
+
+from libc.math cimport INFINITY
+from libc.stdlib cimport qsort
+from libc.string cimport memset
+
+from .calls cimport allocate, keep_going, new_doubles, new_floats, new_ints, release
+from .rows cimport ceil_div
+from .screens cimport bound_above
+from .simd cimport PAD, list_range, pad_list
+
+
+cdef struct Keyed:
+    double key
+    int32_t centre
+
+
+cdef struct Splitting:
+    Call* call
+    const Rows* centres
+    Py_ssize_t group_size
+    int32_t* pole  # one index, repeated
+    double* distances
+    Keyed* keyed
+
+
+cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t blocks,
+                      Py_ssize_t k, Py_ssize_t groups) noexcept nogil:
+    bounds.k = k
+    # Whole panels of the score kernel, where the groups are large enough for that.
+    bounds.group_size = ceil_div(k, groups)
+    if bounds.group_size > 8:
+        bounds.group_size = 8 * ceil_div(bounds.group_size, 8)
+    bounds.groups = ceil_div(k, bounds.group_size)
+    bounds.order = new_ints(call, k + PAD)
+    bounds.group_of = new_ints(call, k)
+    bounds.drift = new_floats(call, k + PAD)
+    bounds.group_drift = new_floats(call, bounds.groups)
+    # The extra cache line keeps a row's bounds from all falling in one cache set.
+    bounds.stride = data.block + 16
+    bounds.values = new_floats(call, blocks * (1 + bounds.groups) * bounds.stride)
+    if call.status:
+        return
+    list_range(bounds.order, k)
+    memset(bounds.group_of, 0, k * sizeof(int32_t))
+
+
+cdef int by_key(const void* a, const void* b) noexcept nogil:
+    return ((<Keyed*>a).key > (<Keyed*>b).key) - ((<Keyed*>a).key < (<Keyed*>b).key)
+
+
+cdef int32_t measure_from(Splitting* it, int32_t pole, const int32_t* order,
+                          Py_ssize_t count) noexcept nogil:
+    """Fill the distances from a pole to these centres, and return the farthest of them."""
+    cdef Py_ssize_t i, farthest = 0
+    for i in range(count):
+        it.pole[i] = pole
+    it.call.kernels.distances(it.centres, order, it.centres, it.pole, count, it.distances)
+    for i in range(count):
+        if it.distances[i] > it.distances[farthest]:
+            farthest = i
+    return order[farthest]
+
+
+cdef void split(Splitting* it, int32_t* order, Py_ssize_t count) noexcept nogil:
+    """Sort centres along the line between two far apart, halve them, and repeat."""
+    if count <= it.group_size or not keep_going(it.call, 0):
+        return
+    cdef Py_ssize_t i, half = ceil_div(count, it.group_size) // 2 * it.group_size
+    cdef int32_t pole = measure_from(it, measure_from(it, order[0], order, count), order, count)
+    for i in range(count):
+        it.keyed[i] = Keyed(min(it.distances[i], 1e308), order[i])
+    measure_from(it, pole, order, count)
+    for i in range(count):
+        it.keyed[i].key -= min(it.distances[i], 1e308)
+    qsort(it.keyed, count, sizeof(Keyed), by_key)
+    for i in range(count):
+        order[i] = it.keyed[i].centre
+    split(it, order, half)
+    split(it, order + half, count - half)
+
+
+cdef void form_groups(Bounds* bounds, Call* call, const Rows* centres) noexcept nogil:
+    """Group nearby centres. Valid only while all of a row's lower bounds are equal."""
+    if bounds.groups == 1:
+        return
+    cdef Py_ssize_t i, k = bounds.k
+    cdef Splitting job = Splitting(
+        call, centres, bounds.group_size, new_ints(call, k), new_doubles(call, k + PAD),
+        <Keyed*>allocate(call, k, sizeof(Keyed)),
+    )
+    split(&job, bounds.order, k)
+    pad_list(bounds.order, k)
+    for i in range(k):
+        bounds.group_of[bounds.order[i]] = i // bounds.group_size
+    release(call, job.keyed)
+    release(call, job.distances)
+    release(call, job.pole)
+
+
+cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcept nogil:
+    """Take note of each centre's squared shift."""
+    cdef Py_ssize_t c
+    cdef float* most
+    memset(bounds.group_drift, 0, bounds.groups * sizeof(float))
+    for c in range(bounds.k):
+        bounds.drift[c] = bound_above(shifts[c], scale)
+        most = &bounds.group_drift[bounds.group_of[c]]
+        most[0] = max(most[0], bounds.drift[c])
+
+
+cdef void forget_row(Bounds* bounds, const Data* data, Py_ssize_t row) noexcept nogil:
+    """Make the bounds true of a row whose label was changed by hand."""
+    cdef float* upper = upper_bounds(bounds, row // data.block) + row % data.block
+    cdef Py_ssize_t group
+    upper[0] = INFINITY
+    for group in range(bounds.groups):
+        upper[(1 + group) * bounds.stride] = 0

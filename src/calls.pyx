@@ -1,0 +1,81 @@
+"""The life of one call into the engine: its memory, its callbacks and its status."""
+
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.math cimport fabs
+from libc.stdint cimport uintptr_t
+from libc.stdlib cimport free, malloc
+
+from .simd cimport kernels_in_use
+
+
+cdef extern from "system.h" nogil:
+    double kc_seconds()
+    void kc_use_huge_pages(void* start, size_t size)
+
+
+cdef enum:
+    CACHE_LINE = 64
+    HUGE_PAGE = 1 << 21
+
+cdef double POLL_SECONDS = 0.05
+
+
+cdef struct Allocation:  # the head of what malloc gave
+    Allocation* next
+    void* memory
+
+
+cdef Call begin_call(int threads, const Callbacks* callbacks) noexcept nogil:
+    return Call(OK, kernels_in_use(), threads, callbacks, kc_seconds(), NULL)
+
+
+cdef Status end_call(Call* call) noexcept nogil:
+    while call.allocations:
+        release(call, (<Allocation*>call.allocations).memory)
+    return call.status
+
+
+cdef void* allocate(Call* call, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
+    """Uninitialised memory on its own cache lines, which lasts until the call ends."""
+    if call.status:
+        return NULL
+    cdef Allocation* head = NULL
+    cdef uintptr_t total = count * size
+    cdef uintptr_t unit = HUGE_PAGE if total >= HUGE_PAGE // 2 else CACHE_LINE
+    total = (total + unit - 1) & ~(unit - 1)
+    if <double>count * size < PY_SSIZE_T_MAX // 2:
+        head = <Allocation*>malloc(sizeof(Allocation) + unit + total)
+    if head == NULL:
+        fail(call, NO_MEMORY)
+        return NULL
+    head.memory = <void*>((<uintptr_t>(head + 1) + unit - 1) & ~(unit - 1))
+    head.next = <Allocation*>call.allocations
+    call.allocations = head
+    if unit == HUGE_PAGE:
+        kc_use_huge_pages(head.memory, total)
+    return head.memory
+
+
+cdef void release(Call* call, void* memory) noexcept nogil:
+    """Free an allocation early. NULL is ignored."""
+    cdef Allocation** link = <Allocation**>&call.allocations
+    while link[0] and link[0].memory != memory:
+        link = &link[0].next
+    cdef Allocation* head = link[0]
+    if head:
+        link[0] = head.next
+        free(head)
+
+
+cdef void report(Call* call, Progress progress) noexcept nogil:
+    if call.status == OK and call.callbacks.progress:
+        if not call.callbacks.progress(call.callbacks.context, &progress):
+            fail(call, CANCELLED)
+
+
+cdef bint keep_going(Call* call, int thread) noexcept nogil:
+    """Whether all is well so far. Thread 0, the caller's, also offers the chance to cancel."""
+    if thread == 0 and fabs(kc_seconds() - call.last_poll) > POLL_SECONDS:
+        report(call, Progress(WORKING, 0, 0, 0, 0, 0))
+        call.last_poll = kc_seconds()
+    return call.status == OK

@@ -1,0 +1,134 @@
+"""The cost model, in rough cycles of one core. It picks paths and never changes a result."""
+
+from libc.math cimport INFINITY, sqrt
+
+from .rows cimport ceil_div, row_bytes
+from .simd cimport EXACT, FLOAT32
+
+# The share of rows that each screen leaves in doubt, on typical data.
+cdef double[3] DOUBT = [0.3, 0.01, 0.002]
+cdef double PAIRS_PER_DOUBT = 2.3
+cdef double CACHE_BYTES = 16e6
+# Past this the float32 error bound is too wide to decide anything.
+cdef Py_ssize_t MAX_SCREENED_FEATURES = 60_000
+
+cdef int forced_precision = -1
+cdef Py_ssize_t forced_groups = 0
+
+
+cdef inline double fetch_cycles(double n, double size) noexcept nogil:
+    """To read one of n rows of this size."""
+    return size / (8 if n * size > CACHE_BYTES else 24)
+
+
+cdef double pair_cycles(const Rows* rows) noexcept nogil:
+    """For one reference distance, with its bookkeeping, on a row in cache."""
+    return 12 + rows.d / 6.0
+
+
+cdef double pass_cycles(const Rows* rows, Py_ssize_t k) noexcept nogil:
+    """For a pass that compares every row with k centres; only good for sizing a team."""
+    return rows.n * (8 + rows.d * 0.5 + k * (rows.d + 6) / 32.0)
+
+
+cdef inline double encode_cycles(const Kernels* kernels, const Rows* rows,
+                                 Precision precision) noexcept nogil:
+    cdef double lanes = kernels.tile_rows // 2
+    cdef double cycles = ceil_div(rows.d, 8) * 48 / lanes + fetch_cycles(rows.n, row_bytes(rows))
+    return cycles if precision == FLOAT32 else cycles + (rows.d * 4 + 40) / lanes
+
+
+cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
+                        Demand demand) noexcept nogil:
+    """To load and score tiles, for the given numbers of rows and scores."""
+    if plan.precision == EXACT:
+        return demand.scores * pair_cycles(rows)
+    cdef double lanes = kernels.tile_rows // 2
+    cdef Py_ssize_t words = record_words(rows.d, plan.precision)
+    cdef double load = (
+        ceil_div(words, 8) * 24 / lanes + fetch_cycles(rows.n, 4 * words) if plan.copied
+        else encode_cycles(kernels, rows, plan.precision)
+    )
+    cdef double score = ((words - HEADER) / 2.0 + (2 if plan.precision == FLOAT32 else 3)) / lanes
+    return demand.passes * (load + 5) + demand.scores * score
+
+
+cdef double setup_cycles(const Kernels* kernels, const Rows* rows, Plan plan) noexcept nogil:
+    """To find a frame, and to make the copy if there is one."""
+    if plan.precision == EXACT:
+        return 0
+    cdef double cycles = 2000 + min(rows.n, 64) * rows.d * 2
+    if plan.copied:
+        cycles += rows.n * (
+            encode_cycles(kernels, rows, plan.precision) + 2 * record_words(rows.d, plan.precision)
+        )
+    return cycles
+
+
+cdef inline Plan plan_for(const Rows* rows, Precision precision, Demand demand) noexcept nogil:
+    cdef bint fits = 4 * record_words(rows.d, precision) <= row_bytes(rows)
+    return Plan(precision, precision < FLOAT32 and demand.passes > 1 and fits)
+
+
+cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
+                        Demand demand) noexcept nogil:
+    if plan.precision == EXACT:
+        return rows.n * tile_cycles(kernels, rows, plan, demand)
+    if rows.d > MAX_SCREENED_FEATURES:
+        return INFINITY
+    cdef double lanes = ceil_div(rows.n, kernels.tile_rows) * kernels.tile_rows
+    cdef double centres = demand.scores * (
+        encode_cycles(kernels, rows, plan.precision) + record_words(rows.d, plan.precision)
+    )
+    # A row in doubt costs mispredicted branches, and a fetch unless it has just been read.
+    cdef double recheck = 40 + PAIRS_PER_DOUBT * pair_cycles(rows) + (
+        fetch_cycles(rows.n, row_bytes(rows)) if plan.copied else 0
+    )
+    return (
+        setup_cycles(kernels, rows, plan) + centres
+        + lanes * tile_cycles(kernels, rows, plan, demand)
+        + rows.n * demand.passes * DOUBT[<int>plan.precision] * recheck
+    )
+
+
+cdef Plan cheapest_plan(const Kernels* kernels, const Rows* rows, Demand demand) noexcept nogil:
+    if forced_precision >= 0:
+        return plan_for(rows, <Precision>max(forced_precision, <int>kernels.coarsest), demand)
+    cdef Plan plan, best = Plan(EXACT, False)
+    cdef double cycles, least = plan_cycles(kernels, rows, best, demand)
+    cdef int precision
+    for precision in range(kernels.coarsest, EXACT):
+        plan = plan_for(rows, <Precision>precision, demand)
+        cycles = plan_cycles(kernels, rows, plan, demand)
+        if cycles < least:
+            best, least = plan, cycles
+    return best
+
+
+cdef Plan finer_plan(Plan plan) noexcept nogil:
+    """The next screen to try, or the same one if there is none."""
+    if forced_precision >= 0 or plan.precision >= FLOAT32:
+        return plan
+    return Plan(INT16, plan.copied) if plan.precision == INT8 else Plan(FLOAT32, False)
+
+
+cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
+                            Plan plan) noexcept nogil:
+    """How many groups of centres get a lower bound of their own."""
+    if forced_groups:
+        return min(forced_groups, k, MAX_GROUPS)
+    if plan.precision == EXACT:
+        return 1
+    # Each group that a row visits costs a load, so more groups pay only as scores outweigh it.
+    cdef double load = tile_cycles(kernels, rows, plan, Demand(1, 0))
+    cdef double scores = tile_cycles(kernels, rows, plan, Demand(0, k))
+    cdef double room = max(16e6 / rows.n, row_bytes(rows) / 4.0) / sizeof(float)
+    return <Py_ssize_t>max(1, min(2 * sqrt(scores / load) - 1, room, k // 16, MAX_GROUPS))
+
+
+def force(precision=None, groups=None):
+    """Overrule the model, for tests and benchmarks. Call with no arguments to restore it."""
+    global forced_precision, forced_groups
+    names = ["int8", "int16", "float32", "exact"]
+    forced_precision = names.index(precision) if precision else -1
+    forced_groups = groups or 0

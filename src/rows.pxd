@@ -1,0 +1,92 @@
+# Views of the caller's matrices, and the blocks that work on them is cut into.
+
+from libc.string cimport memcpy
+
+
+cdef extern from "simd/kernels.h" nogil:
+    ctypedef struct Rows "kc_rows":
+        char* data
+        Py_ssize_t n
+        Py_ssize_t d
+        bint single
+
+
+cdef enum:
+    MAX_BLOCK = 2048
+
+
+cdef struct Data:
+    Rows rows
+    const double* weights  # NULL when every row weighs 1
+    Py_ssize_t block  # rows in each block but the last
+    Py_ssize_t blocks
+
+
+cdef inline Py_ssize_t ceil_div(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return (a + b - 1) // b
+
+
+cdef inline Py_ssize_t item_bytes(const Rows* rows) noexcept nogil:
+    return sizeof(float) if rows.single else sizeof(double)
+
+
+cdef inline Py_ssize_t row_bytes(const Rows* rows) noexcept nogil:
+    return rows.d * item_bytes(rows)
+
+
+cdef inline Rows some_rows(const Rows* rows, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    """At most n rows from `start` on."""
+    return Rows(rows.data + start * row_bytes(rows), min(n, rows.n - start), rows.d, rows.single)
+
+
+cdef inline double value_at(const Rows* rows, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    if rows.single:
+        return (<const float*>rows.data)[i * rows.d + j]
+    return (<const double*>rows.data)[i * rows.d + j]
+
+
+cdef inline void set_value(Rows* rows, Py_ssize_t i, Py_ssize_t j, double value) noexcept nogil:
+    if rows.single:
+        (<float*>rows.data)[i * rows.d + j] = <float>value
+    else:
+        (<double*>rows.data)[i * rows.d + j] = value
+
+
+cdef inline void copy_row(Rows* to, Py_ssize_t at, const Rows* rows, Py_ssize_t i) noexcept nogil:
+    memcpy(to.data + at * row_bytes(to), rows.data + i * row_bytes(rows), row_bytes(rows))
+
+
+cdef inline void copy_rows(Rows* to, const Rows* rows) noexcept nogil:
+    memcpy(to.data, rows.data, rows.n * row_bytes(rows))
+
+
+cdef inline Data in_blocks(Rows rows, const double* weights, Py_ssize_t k) noexcept nogil:
+    """Sums follow the blocks, so their size depends on n, d and k and on nothing else."""
+    cdef Py_ssize_t block = MAX_BLOCK
+    cdef double row_work = <double>k * rows.d
+    # Enough blocks to share out while each is worth a task, and none slow enough to delay Ctrl-C.
+    while block > 32 and (
+        (16 * block > rows.n and block * row_work > 2.0**17) or block * row_work > 2.0**30
+    ):
+        block //= 2
+    block = min(block, 32 * ceil_div(rows.n, 32))
+    return Data(rows, weights, block, ceil_div(rows.n, block))
+
+
+cdef inline Rows block_rows(const Data* data, Py_ssize_t block) noexcept nogil:
+    return some_rows(&data.rows, block * data.block, data.block)
+
+
+cdef inline const double* block_weights(const Data* data, Py_ssize_t block) noexcept nogil:
+    return data.weights + block * data.block if data.weights else NULL
+
+
+cdef inline bint has_weight(const Data* data, Py_ssize_t i) noexcept nogil:
+    return data.weights == NULL or data.weights[i] > 0
+
+
+cdef inline Py_ssize_t first_with_weight(const Data* data) noexcept nogil:
+    cdef Py_ssize_t i = 0
+    while i < data.rows.n - 1 and not has_weight(data, i):
+        i += 1
+    return i

@@ -1,0 +1,47 @@
+/* The reference distance: the float64 sum of (x - c)^2, never fused. Feature j adds
+ * into lane j mod 8 and the lanes combine in one fixed tree, so every instruction set
+ * gives the same bits. Four pairs run side by side to hide the additions' latency. */
+
+INLINE void add_squares(const char *a[4], const char *b[4], ptrdiff_t j, int count, vd lanes[4],
+                        int a_single, int b_single)
+{
+    UNROLL for (int p = 0; p < 4; p++) {
+        vd gap = d_sub(load_features(a[p], j, count, a_single), load_features(b[p], j, count, b_single));
+        lanes[p] = d_add(lanes[p], d_mul(gap, gap));
+    }
+}
+
+INLINE void distances_of(kc_rows a, const int32_t *a_list, kc_rows b, const int32_t *b_list,
+                         ptrdiff_t count, double *out, int a_single, int b_single)
+{
+    for (ptrdiff_t i = 0; i < count; i += 4) {
+        const char *a_rows[4], *b_rows[4];
+        vd lanes[4];
+        UNROLL for (int p = 0; p < 4; p++) {
+            ptrdiff_t pair = MIN(i + p, count - 1);
+            a_rows[p] = row_at(&a, a_list[pair], a_single);
+            b_rows[p] = row_at(&b, b_list[pair], b_single);
+            lanes[p] = d_set(0.0);
+        }
+        ptrdiff_t j = 0;
+        for (; j + 8 <= a.d; j += 8)
+            add_squares(a_rows, b_rows, j, 8, lanes, a_single, b_single);
+        if (a.d & 7)
+            add_squares(a_rows, b_rows, j, a.d & 7, lanes, a_single, b_single);
+        d_totals(lanes, out + i);
+    }
+}
+
+/* out[i] is the distance from a[a_list[i]] to b[b_list[i]]. Writes up to three more. */
+static void distances(const kc_rows *a, const int32_t *a_list, const kc_rows *b,
+                      const int32_t *b_list, ptrdiff_t count, double *out)
+{
+    if (a->single && b->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 1, 1);
+    else if (a->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 1, 0);
+    else if (b->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 0, 1);
+    else
+        distances_of(*a, a_list, *b, b_list, count, out, 0, 0);
+}

@@ -1,0 +1,130 @@
+/* From rows to tiles and records. A `list` names 2 * TILE rows: those of this tile,
+ * then those to prefetch. Tiles have room for words up to the next multiple of eight. */
+
+INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
+                          const double *origin, double scale, float *out, vf norm, int single)
+{
+    v8 narrow[LANES];
+    vf columns[8];
+    vd from = d_load(origin + j), by = d_set(scale);
+    UNROLL for (int i = 0; i < LANES; i++) {
+        vd x = load_features(row_at(rows, list[i], single), j, count, single);
+        narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
+        prefetch(row_at(rows, list[i + TILE], single) + j * (single ? 4 : 8));
+    }
+    transpose(narrow, columns);
+    UNROLL for (int c = 0; c < 8; c++) {
+        f_store(out + (KC_HEADER + j + c) * TILE, columns[c]);
+        norm = f_muladd(columns[c], columns[c], norm);
+    }
+    return norm;
+}
+
+INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, double scale,
+                      float *tile, int single)
+{
+    for (int at = 0; at < TILE; at += LANES) {
+        vf norm = f_set(0.0f);
+        ptrdiff_t j = 0;
+        for (; j + 8 <= rows.d; j += 8)
+            norm = encode_features(&rows, list + at, j, 8, origin, scale, tile + at, norm, single);
+        if (rows.d & 7)
+            norm = encode_features(&rows, list + at, j, rows.d & 7, origin, scale, tile + at, norm, single);
+        f_store(tile + at + KC_HALF_NORM * TILE, f_mul(norm, f_set(0.5f)));
+        f_store(tile + at + KC_RESIDUAL * TILE, f_set(0.0f));
+    }
+}
+
+/* The float32 tile of (row - origin) * scale. `origin` is padded with zeros. */
+static void encode(const kc_rows *rows, const int32_t *list, const double *origin, double scale,
+                   float *tile)
+{
+    if (rows->single)
+        encode_as(*rows, list, origin, scale, tile, 1);
+    else
+        encode_as(*rows, list, origin, scale, tile, 0);
+}
+
+#ifdef i_dot2
+INLINE void quantise_lanes(float *tile, ptrdiff_t d, int biased, int bits)
+{
+    const int per_word = 32 / bits;
+    float *features = tile + KC_HEADER * TILE;
+    /* Few enough levels that a product of two vectors, at most d * levels^2, fits int32. */
+    float levels = MIN((1 << (bits - 1)) - 1, (int)(46340 / sqrt((double)d)));
+
+    vf peaks[4] = {f_set(0x1p-60f), f_set(0.0f), f_set(0.0f), f_set(0.0f)};
+    for (ptrdiff_t j = 0; j < d; j += 4)
+        UNROLL for (int c = 0; c < 4; c++)
+            peaks[c] = f_max(peaks[c], f_abs(f_load(features + (j + c) * TILE)));
+    vf peak = f_max(f_max(peaks[0], peaks[1]), f_max(peaks[2], peaks[3]));
+    vf step = f_div(peak, f_set(levels)), inverse = f_div(f_set(levels), peak);
+
+    vf norm = f_set(0.0f), lost = f_set(0.0f);
+    vi total = i_set(0);
+    for (ptrdiff_t w = 0; w * per_word < d; w++) {
+        vi word = i_set(bits == 8 && biased ? (int32_t)0x80808080 : 0);
+        vf word_norm = f_set(0.0f), word_lost = f_set(0.0f);
+        UNROLL for (int c = 0; c < per_word; c++) {
+            vf x = f_load(features + (w * per_word + c) * TILE);
+            vi level = f_round(f_mul(x, inverse));
+            vf kept = i_to_float(level), rest = f_mulsub(kept, step, x);
+            word_norm = f_muladd(kept, kept, word_norm);
+            word_lost = f_muladd(rest, rest, word_lost);
+            total = i_add(total, level);
+            word = i_xor(word, i_shift(i_and(level, i_set((1 << bits) - 1)), bits * c));
+        }
+        norm = f_add(norm, word_norm);
+        lost = f_add(lost, word_lost);
+        f_store(features + w * TILE, i_as_float(word));
+    }
+    /* A NaN or infinite feature makes the residual so too, and the vector undecidable. */
+    f_store(tile + KC_RESIDUAL * TILE, f_sqrt(lost));
+    f_store(tile + KC_HALF_NORM * TILE, f_mul(f_mul(f_mul(norm, step), step), f_set(0.5f)));
+    f_store(tile + KC_STEP * TILE, step);
+    f_store(tile + KC_UNBIAS * TILE, i_as_float(i_shift(i_add(i_xor(total, i_set(-1)), i_set(1)), 7)));
+}
+
+/* Turns a float32 tile into integers in place, with a step for each vector. The int8
+ * product wants one side unsigned, so rows are `biased` by 128 and centres are not. */
+static void quantise(float *tile, ptrdiff_t d, kc_precision precision, int biased)
+{
+    for (int at = 0; at < TILE; at += LANES) {
+        if (precision == KC_INT8)
+            quantise_lanes(tile + at, d, biased, 8);
+        else
+            quantise_lanes(tile + at, d, biased, 16);
+    }
+}
+#endif
+
+static void store_records(const float *tile, ptrdiff_t words, ptrdiff_t count, float *records)
+{
+    /* Eight words at a time, so that the tile's lines are still cached for the next row. */
+    ptrdiff_t w = 0;
+    for (; w + 8 <= words; w += 8)
+        for (ptrdiff_t i = 0; i < count; i++)
+            UNROLL for (int c = 0; c < 8; c++)
+                memcpy(records + i * words + w + c, tile + (w + c) * TILE + i, sizeof *tile);
+    for (; w < words; w++)
+        for (ptrdiff_t i = 0; i < count; i++)
+            memcpy(records + i * words + w, tile + w * TILE + i, sizeof *tile);
+}
+
+static void load_records(const float *records, ptrdiff_t words, const int32_t *list, float *tile)
+{
+    for (int at = 0; at < TILE; at += LANES) {
+        for (ptrdiff_t w = 0; w < words; w += 8) {
+            v8 rows[LANES];
+            vf columns[8];
+            UNROLL for (int i = 0; i < LANES; i++)
+                rows[i] = v8_load(records + list[at + i] * words + w);
+            transpose(rows, columns);
+            UNROLL for (int c = 0; c < 8; c++)
+                f_store(tile + (w + c) * TILE + at, columns[c]);
+            if (w % 16 == 0)
+                UNROLL for (int i = 0; i < LANES; i++)
+                    prefetch(records + list[at + i + TILE] * words + w);
+        }
+    }
+}

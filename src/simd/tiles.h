@@ -1,0 +1,58 @@
+/* Every kernel, written once over the vector operations of the file that includes this.
+ *
+ * An INLINE function whose last arguments are flags is a template: its caller passes
+ * constants, so that the flags cost nothing in the inner loop. */
+
+#define TILE (2 * LANES)
+
+INLINE const char *row_at(const kc_rows *rows, ptrdiff_t i, int single)
+{
+    return rows->data + i * rows->d * (single ? sizeof(float) : sizeof(double));
+}
+
+/* Features j to j + count of a row, widened exactly. */
+INLINE vd load_features(const char *row, ptrdiff_t j, int count, int single)
+{
+    const float *floats = (const float *)row + j;
+    const double *doubles = (const double *)row + j;
+    if (count == 8)
+        return single ? d_widen(floats) : d_load(doubles);
+    return single ? d_widen_part(floats, count) : d_load_part(doubles, count);
+}
+
+#include "tile_bounds.h"
+#include "tile_distance.h"
+#include "tile_encode.h"
+#include "tile_rank.h"
+#include "tile_score.h"
+#include "tile_sums.h"
+
+#define SINGLE 0
+#include "tile_transform.h"
+#undef SINGLE
+#define SINGLE 1
+#include "tile_transform.h"
+
+const kc_kernels KERNELS = {
+    .name = NAME,
+    .tile_rows = TILE,
+    .coarsest = COARSEST,
+    .distances = distances,
+    .encode = encode,
+#ifdef i_dot2
+    .quantise = quantise,
+#endif
+    .store_records = store_records,
+    .load_records = load_records,
+    .score = score,
+    .rank = rank,
+    .sift = sift,
+    .weigh = weigh,
+    .loosen = loosen,
+    .overlapping = overlapping,
+    .accumulate = accumulate,
+    .merge = merge,
+    .divide = divide,
+    .panel_width = {8, LANES},
+    .transform = {transform_doubles, transform_floats},
+};

@@ -1,0 +1,68 @@
+"""How many threads a call gets, and the one OpenMP loop that all work goes through."""
+
+from cython.parallel cimport prange, threadid
+from libc.stdlib cimport getenv
+
+from .calls cimport keep_going
+
+
+cdef extern from "system.h" nogil:
+    const char* KC_OPENMP
+    bint kc_threads_lost
+    int kc_guard_fork()
+    int omp_get_max_threads()
+    int omp_get_num_procs()
+
+
+# Below these estimates, waking a team, or meeting at a barrier, costs more than it saves.
+cdef double CYCLES_WORTH_A_THREAD = 100_000
+cdef double CYCLES_WORTH_A_BARRIER = 15_000
+
+cdef int cpu_quota = 1 << 30
+
+if kc_guard_fork() != 0:
+    raise MemoryError("Could not register the fork handlers.")
+
+
+cdef int usual_threads() noexcept nogil:
+    # omp_get_max_threads follows OMP_NUM_THREADS and threadpoolctl.
+    if getenv("OMP_NUM_THREADS"):
+        return omp_get_max_threads()
+    return min(omp_get_max_threads(), omp_get_num_procs(), cpu_quota)
+
+
+cdef int team_size(int requested, double cycles) noexcept nogil:
+    """Threads for a call of about so many cycles. A request of 0 asks for the default."""
+    cdef double useful = cycles / CYCLES_WORTH_A_THREAD
+    if useful < 2 or kc_threads_lost or not KC_OPENMP[0]:
+        return 1
+    # The runtime aborts the process if it can't start a thread, so refuse absurd numbers.
+    cdef int most = max(64, omp_get_max_threads())
+    return <int>min(useful, min(requested, most) if requested else usual_threads())
+
+
+cdef void run(Call* call, Task task, void* job, Py_ssize_t count, double cycles) noexcept nogil:
+    """Call `task` for each index below `count`, in any order, until the call fails."""
+    cdef Py_ssize_t index
+    if call.threads == 1 or count == 1 or cycles < CYCLES_WORTH_A_BARRIER:
+        for index in range(count):
+            if not keep_going(call, 0):
+                return
+            task(job, index, 0)
+        return
+    for index in prange(count, schedule="dynamic", num_threads=call.threads):
+        if keep_going(call, threadid()):
+            task(job, index, threadid())
+
+
+def set_cpu_quota(int cpus):
+    global cpu_quota
+    cpu_quota = cpus
+
+
+def default_threads():
+    return team_size(0, 1e30)
+
+
+def openmp_runtime():
+    return KC_OPENMP.decode() or None

@@ -1,0 +1,118 @@
+"""Each kernel alone, in each kernel set."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_array_equal
+
+import reference
+import tables
+from kmeans_c._engine import probes
+from paths import SCREENED, forced
+
+
+@given(tables.problems())
+def test_distances_have_the_reference_bits(isa, problem):
+    X, _, k, seed = problem
+    rng = np.random.default_rng(seed)
+    centres = (X[:k] * 0.999).astype(rng.choice(["f4", "f8"]))
+    rows, targets = rng.integers(len(X), size=len(X)), rng.integers(k, size=len(X))
+    expected = reference.squared_distances(X, centres)[rows, targets]
+    assert_array_equal(probes.distances(X, rows, centres, targets), expected)
+
+
+def screen(X, centres, weights, copied):
+    distances = np.sqrt(reference.squared_distances(X[: probes.tile_rows()], centres))
+    weights = np.ones(len(X)) if weights is None else weights
+    reach = np.median(distances, axis=1)
+    with np.errstate(all="ignore"):
+        said = probes.screen_tile(X, centres, reach, weights, copied)
+    return said, distances, weights[: len(distances)]
+
+
+@pytest.mark.parametrize(("kernels", "precision"), SCREENED)
+@given(tables.problems())
+def test_screen_bounds_hold(kernels, precision, problem):
+    X, weights, k, seed = problem
+    rng = np.random.default_rng(seed)
+    centres = (X[rng.integers(len(X), size=k)] + X[rng.integers(len(X), size=k)]) / 2
+    with forced(kernels, precision):
+        said, distances, weights = screen(X, centres, weights, copied=seed % 2)
+
+    is_best = np.arange(k) == said["best"][:, None]
+    assert (distances[is_best] <= said["upper"]).all()
+    assert (is_best | (distances >= said["lower"][:, None])).all()
+
+    assert said["candidates"][distances == distances.min(axis=1, keepdims=True)].all()
+    assert (said["candidates"] | (distances >= said["rest"][:, None])).all()
+
+    assert said["marked"][distances <= said["reach"][:, None]].all()
+    if np.isfinite(said["error"]).all():
+        gain = weights @ np.maximum(said["reach"][:, None] ** 2 - distances**2, 0)
+        assert (abs(gain - said["gain"]) <= said["error"] + 1e-5 * gain).all()
+
+
+@pytest.mark.parametrize(("kernels", "precision"), SCREENED)
+@pytest.mark.parametrize("d", [3, 32, 200])
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_screen_bounds_are_tight(kernels, precision, d, offset):
+    X = tables.noise(np.random.default_rng(d), 100, d) + offset
+    X[-1] = 1e25  # must not drag the screen's origin away
+    with forced(kernels, precision):
+        said, distances, _ = screen(X, X[50:70], None, copied=True)
+    nearest, second = np.sort(distances)[:, :2].T
+    slack = {"int8": 0.04, "int16": 0.002, "float32": 0.001}[precision] * np.sqrt(d)
+    assert (said["upper"] < nearest + slack).all()
+    assert (said["lower"] > second - slack).all()
+
+
+@pytest.mark.parametrize(("kernels", "precision"), SCREENED)
+@pytest.mark.parametrize("poison", [np.nan, np.inf, 1e30])
+def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
+    X = tables.noise(np.random.default_rng(0), 1000, 20)
+    centres = X[50:55].copy()
+    X[2, 11] = poison
+    with forced(kernels, precision), np.errstate(invalid="ignore"):
+        said = screen(X, centres, None, copied=False)[0]
+        assert_array_equal(np.flatnonzero(said["candidates"].all(axis=1)), [2])
+        centres[3, 0] = poison
+        assert screen(X, centres, None, copied=False)[0]["candidates"].all()
+
+
+@pytest.mark.parametrize("n", tables.ROWS)
+@pytest.mark.parametrize(("k", "groups"), [(3, 1), (32, 2), (33, 5)])
+def test_bounds_loosen_outward(isa, n, k, groups):
+    rng = np.random.default_rng(n)
+    labels, drift = rng.integers(k, size=n), rng.random(k, "f4")
+    upper, lower = rng.random(n, "f4"), 5 * rng.random((groups, n), "f4")
+    above, below, doubtful, first = probes.loosen(labels, drift, drift[:groups], upper, lower)
+
+    exact = upper.astype(float) + drift[labels]
+    assert ((exact <= above) & (above < exact + 1e-5)).all()
+    exact = np.maximum(lower.astype(float) - drift[:groups, None], 0)
+    assert ((exact >= below) & (below > exact - 1e-5)).all()
+    assert_array_equal(doubtful, np.flatnonzero(below.min(axis=0) <= above))
+    assert_array_equal(first, np.flatnonzero(below[0] <= above))
+
+
+@given(tables.problems())
+def test_sums_give_the_exact_mean_or_say_that_they_are_spoiled(isa, problem):
+    X, weights, _, seed = problem
+    stays = np.random.default_rng(seed).random(len(X)) < 0.5
+    stays[0 if weights is None else weights.argmax()] = True
+    mean, spoiled = probes.mean(X, weights, range(len(X)), np.flatnonzero(~stays))
+    exact = reference.mean(X[stays], None if weights is None else weights[stays])
+    assert spoiled or (abs(mean - exact) <= np.spacing(abs(exact))).all()
+
+
+def test_sums_are_spoiled_only_when_something_was_lost(isa):
+    X = np.array([[0.1], [1e40], [1e20], [0.2]])
+    mean, spoiled = probes.mean(X, None, [0, 3], [3])
+    assert (mean[0], spoiled) == (0.1, False)
+    assert probes.mean(X, None, [1, 2, 0, 3], [1, 2])[1]
+
+
+@pytest.mark.parametrize("seed", [0, 1, 42, 2**31, 2**32 - 1])
+def test_random_stream_is_numpys(seed):
+    expected = np.random.RandomState(seed).random_sample(2000)
+    assert_array_equal(probes.uniforms(seed, 2000), expected)

@@ -1,0 +1,89 @@
+"""The oracle: the contract in plain, slow NumPy."""
+
+from fractions import Fraction
+
+import numpy as np
+
+
+def squared_distances(X, centres):
+    """Feature j adds into lane j mod 8, and the lanes combine in pairs."""
+    X, centres = np.asarray(X, np.float64), np.asarray(centres, np.float64)
+    lanes = np.zeros((8, len(X), len(centres)))
+    for j in range(X.shape[1]):
+        lanes[j % 8] += (X[:, j, None] - centres[:, j]) ** 2
+    while len(lanes) > 1:
+        lanes = lanes[0::2] + lanes[1::2]
+    return lanes[0]
+
+
+def labels(X, centres):
+    return squared_distances(X, centres).argmin(axis=1)
+
+
+def inertia(X, centres, weights=None):
+    nearest = squared_distances(X, centres).min(axis=1)
+    return nearest.sum() if weights is None else nearest @ weights
+
+
+def _as_integers(values):
+    """Python integers, and the power of two that they count."""
+    fractions, exponents = np.frexp(np.asarray(values, np.float64))
+    least = int(exponents.min())
+    whole = np.ldexp(fractions, 53).astype(np.int64).astype(object)
+    return whole << (exponents - least).astype(object), Fraction(2) ** (least - 53)
+
+
+def mean(X, weights=None):
+    """The exact weighted mean, rounded once."""
+    rows, unit = _as_integers(X)
+    weights = _as_integers(np.ones(len(X)) if weights is None else weights)[0]
+    return np.array([float(total * unit / weights.sum()) for total in weights @ rows])
+
+
+def _refill(assigned, distances, weights, k):
+    for empty in range(k):
+        sizes = np.bincount(assigned[weights > 0], minlength=k)
+        spare = np.where((weights > 0) & (sizes[assigned] > 1), distances, 0)
+        if sizes[empty] == 0 and spare.any():
+            assigned[spare.argmax()] = empty
+
+
+def lloyd(X, centres, weights=None, max_iter=300, tol=1e-4):
+    """Return the centres, the labels and the iterations run."""
+    weights = np.ones(len(X)) if weights is None else weights
+    tolerance = tol * X[weights > 0].astype(np.float64).var(axis=0).mean()
+    centres = np.array(centres, X.dtype)
+    n_iter = 0
+    while n_iter < max_iter:
+        n_iter += 1
+        distances = squared_distances(X, centres)
+        assigned = distances.argmin(axis=1)
+        _refill(assigned, distances.min(axis=1), weights, len(centres))
+        previous = centres.astype(np.float64)
+        for c in np.unique(assigned[weights > 0]):
+            centres[c] = mean(X[assigned == c], weights[assigned == c])
+        if ((centres - previous) ** 2).sum() <= tolerance:
+            break
+    return centres, labels(X, centres), n_iter
+
+
+def _sample(masses, uniforms, weights):
+    if not masses.any():
+        return np.full(len(uniforms), np.flatnonzero(weights)[0])
+    return np.searchsorted(np.cumsum(masses), uniforms * masses.sum(), side="right")
+
+
+def spread_out(X, k, seed, weights=None, farthest=False):
+    """The rows that greedy k-means++ picks, or that farthest-point seeding does."""
+    stream = np.random.RandomState(seed)
+    weights = np.ones(len(X)) if weights is None else weights
+    chosen = list(_sample(weights, stream.random_sample(1), weights))
+    while len(chosen) < k:
+        closest = squared_distances(X, X[chosen]).min(axis=1)
+        if farthest:
+            chosen.append(np.where(weights > 0, closest, -1).argmax())
+            continue
+        rows = _sample(weights * closest, stream.random_sample(2 + int(np.log(k))), weights)
+        gains = weights @ np.maximum(closest[:, None] - squared_distances(X, X[rows]), 0)
+        chosen.append(rows[np.argmax(gains >= gains.max() * (1 - 2.0**-48))])
+    return np.array(chosen)

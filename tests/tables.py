@@ -1,0 +1,84 @@
+"""Generated data aimed at the error bounds and at the edges of tiles and blocks."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+ROWS = [1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129, 300]
+FEATURES = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 47, 64, 65]
+CLUSTERS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 15, 16, 17, 31, 32, 33, 40]
+
+
+def noise(rng, n, d):
+    return rng.standard_normal((n, d))
+
+
+def blobs(rng, n, d):
+    return noise(rng, n, d) + 4 * noise(rng, 6, d)[rng.integers(6, size=n)]
+
+
+def ties(rng, n, d):
+    return rng.integers(3, size=(n, d)).astype(float)
+
+
+def near_ties(rng, n, d):
+    return (1 + ties(rng, n, d)) * (1 + 2.0 ** -rng.choice([22, 30, 52]) * ties(rng, n, d))
+
+
+def duplicates(rng, n, d):
+    return noise(rng, 9, d)[rng.integers(9, size=n)]
+
+
+def offset(rng, n, d):
+    return blobs(rng, n, d) + rng.choice([1e5, 1.7e9, -1e13])
+
+
+def far_groups(rng, n, d):
+    return noise(rng, n, d) + rng.choice([1e3, 1e7]) * rng.integers(2, size=(n, 1))
+
+
+def mixed_scales(rng, n, d):
+    return blobs(rng, n, d) * 10.0 ** rng.integers(-8, 9, size=d)
+
+
+def outliers(rng, n, d):
+    X = blobs(rng, n, d)
+    X[rng.integers(n, size=2)] *= 10.0 ** rng.choice([4, 12, 20, 30], size=(2, 1))
+    return X
+
+
+def heavy_tails(rng, n, d):
+    return rng.standard_cauchy((n, d))
+
+
+def rescaled(rng, n, d):
+    return blobs(rng, n, d) * rng.choice([1e-40, 1e-25, 1e25])
+
+
+KINDS = [
+    noise,
+    blobs,
+    ties,
+    near_ties,
+    duplicates,
+    offset,
+    far_groups,
+    mixed_scales,
+    outliers,
+    heavy_tails,
+    rescaled,
+]
+
+
+@st.composite
+def problems(draw):
+    """Rows, weights or None, a number of clusters, and a seed."""
+    seed = draw(st.integers(0, 2**32 - 1))
+    rng = np.random.default_rng(seed)
+    # Drawn from the seed, since Hypothesis would favour the smallest sizes.
+    n, d, k = (int(rng.choice(sizes)) for sizes in (ROWS, FEATURES, CLUSTERS))
+    X = draw(st.sampled_from(KINDS))(rng, n, d).astype(draw(st.sampled_from(["f8", "f4"])))
+    weights = None
+    if draw(st.booleans()):
+        weights = rng.lognormal(0, rng.choice([1, 8]), n) * (rng.random(n) > 0.2)
+        weights[rng.integers(n)] = 1
+    return X, weights, min(k, n), seed
