@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 ENGINE := $(wildcard src/*.* src/simd/*) setup.py
 
-.PHONY: demo test lint bench sweep clean
+.PHONY: demo test lint package bench sweep clean
 .PRECIOUS: .venv/group-%
 
 demo: .venv/built .venv/group-demo
@@ -16,8 +16,16 @@ test: .venv/built .venv/group-test
 lint: .venv/built .venv/group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint src
+	PATH="$(BIN):$$PATH" cython-lint src/*.pyx src/*.pxd
 	$(BIN)/mypy
+
+# Builds a wheel from the sdist, installs it in a clean environment, and runs it from elsewhere.
+package: .venv/group-lint
+	rm -rf dist
+	$(BIN)/python -m build --quiet
+	$(BIN)/python -m venv dist/venv
+	dist/venv/bin/python -m pip install --quiet dist/*.whl --group demo
+	cd dist && venv/bin/python ../examples/quantise_photo.py
 
 bench: .venv/built .venv/group-bench
 	$(BIN)/python -m benchmarks.compare $(ARGS)
@@ -35,10 +43,7 @@ $(BIN)/python:
 	$(PIP) --group $*
 	@touch $@
 
-.venv/installed: .venv/group-build
+.venv/built: $(ENGINE) .venv/group-build
+	$(BIN)/python setup.py --quiet build_ext --inplace
 	$(PIP) --no-build-isolation --editable .
-	@touch $@ .venv/built
-
-.venv/built: $(ENGINE) | .venv/installed
-	@test $@ -nt $(firstword $(shell ls -t $(ENGINE))) || $(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@

@@ -3,11 +3,14 @@
 import argparse
 from statistics import geometric_mean
 
+import numpy as np
+
 from .libraries import LIBRARIES, OURS
-from .timing import Case, Timing, can_do, measure
+from .resources import PER_LANE, SCREENS, Limits
+from .timing import Case, Timing, can_do, in_own_process, measure
 from .workloads import WORKLOADS, cached
 
-JOBS = ["lloyd", "fit", "seeding", "predict", "transform", "row"]
+JOBS = ["lloyd", "fit", "seeding", "predict", "transform", "row", "resources"]
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -48,6 +51,25 @@ def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> N
     print_table([f"`{job}`, ms", *names, "ratio"], rows)
 
 
+def resources(workloads: list[str]) -> None:
+    machine = Limits(*in_own_process("resources", ["limits"]))
+    print(f"Limits: {machine.flops / 1e9:.0f} GFLOP/s in float32, {machine.bytes / 1e9:.0f} GB/s\n")
+    rows = []
+    for name in workloads:
+        path, k = str(cached(name)), WORKLOADS[name].k
+        X = np.load(path, mmap_mode="r")
+        seconds, precision = in_own_process("resources", ["one_pass", path, k])
+        floors = {
+            "arithmetic": 2 * X.size * k / (machine.flops * PER_LANE[precision]),
+            "memory": X.nbytes / machine.bytes,
+        }
+        limit = max(floors, key=floors.__getitem__)
+        extra = in_own_process("resources", ["extra_memory", path, k])
+        share, megabytes = floors[limit] / seconds, (X.nbytes / 1e6, extra / 1e6)
+        rows.append([name, SCREENS[precision], limit, f"{share:.0%}", *map(figure, megabytes)])
+    print_table(["workload", "screen", "limit", "share reached", "X, MB", "fit's extra, MB"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
@@ -60,7 +82,10 @@ def main() -> None:
     if options.superkmeans:
         pythons["superkmeans"] = options.superkmeans
     for job in options.jobs:
-        compare(job, options.workloads, pythons)
+        if job == "resources":
+            resources(options.workloads)
+        else:
+            compare(job, options.workloads, pythons)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,8 @@ class ScikitLearn:
         return lambda: self.api.kmeans_plusplus(X, k, random_state=seed)[0]
 
     def _fitted(self, centres: Data) -> Any:
-        return self.api.KMeans(len(centres), init=centres, n_init=1, max_iter=1).fit(centres)
+        model = self.api.KMeans(len(centres), init=centres, n_init=1, max_iter=1)
+        return model.fit(np.tile(centres, (2, 1)))
 
     def predict(self, X: Data, centres: Data) -> Timed:
         model = self._fitted(centres)

@@ -17,7 +17,7 @@ from .workloads import Data
 
 MIN_SECONDS = 0.5  # repeat a call for at least this long...
 MIN_RUNS = 3  # ...and this often,
-LONG_SECONDS = 6  # unless that takes longer than this
+LONG_SECONDS = 4  # unless that takes longer than this
 
 
 class Case(NamedTuple):

@@ -240,7 +240,7 @@ class KMeans(CentreModel):
 
     def _checked(self, centres: Any, X: Matrix) -> Matrix:
         """Starting centres in the float type of X."""
-        if not (is_plain(centres) and centres.dtype == X.dtype):
+        if callable(self.init) or not (is_plain(centres) and centres.dtype == X.dtype):
             centres = as_matrix(centres, "init", dtype=X.dtype, ensure_all_finite=True)
         wrong = f"Invalid init: The shape of the initial centers {centres.shape} does not match"
         if len(centres) != self.n_clusters:

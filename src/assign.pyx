@@ -1,13 +1,12 @@
 """Each row's nearest centre: bounds skip, the screen rules out, the reference decides."""
 
-from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy, memset
 
 from .bounds cimport form_groups, members, note_drift, open_bounds, upper_bounds
 from .calls cimport Call, allocate, new_counts, new_ints
 from .costs cimport MAX_GROUPS, group_count, pass_cycles
-from .recheck cimport Recheck, challenge, defend, enqueue, settle
+from .recheck cimport Recheck, challenge, compare_with_all, settle
 from .rows cimport MAX_BLOCK, Data, block_rows
 from .screens cimport Desk, begin_scan, error_for, prepare_centres, review, score_tile
 from .simd cimport (
@@ -20,6 +19,7 @@ cdef struct Block:
     Assigner* assigner
     Py_ssize_t index
     Desk* desk
+    bint in_order  # whether the screen knows the centres by their own numbers
     Recheck recheck  # also holds the block's rows, labels and bounds
 
 
@@ -46,6 +46,9 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept no
     it.labels = labels
     it.grouped = False
     it.moves.total = screen.data.rows.n
+    if screen.call.status:
+        return
+    list_range(it.bounds.order, centres.n)
     prepare(it)
     # A few blocks show whether a coarse screen decides enough on these rows.
     if screen.plan.precision < FLOAT32 and blocks >= 4 * screen.call.threads:
@@ -96,6 +99,7 @@ cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) n
     block.assigner = it
     block.index = index
     block.desk = &it.screen.desks[thread]
+    block.in_order = not it.grouped or it.bounds.groups == 1
     recheck.call = it.screen.call
     recheck.rows = block_rows(it.screen.data, index)
     recheck.centres = it.centres
@@ -194,17 +198,18 @@ cdef void scan(Block* block, int32_t* listed, Py_ssize_t count, Py_ssize_t group
     cdef Py_ssize_t at = 0, first = group * it.bounds.group_size
     cdef Py_ssize_t tile_rows = it.screen.call.kernels.tile_rows
     cdef float* lower = block.recheck.lower + group * it.bounds.stride
+    if it.screen.plan.precision == EXACT:
+        for at in range(count):
+            compare_with_all(&block.recheck, listed[at], it.bounds.order)
+        return
     pad_list(listed, count)
     begin_scan(block.desk, count, members(&it.bounds, group) if it.grouped else it.bounds.k,
                it.errors[group])
-    if it.screen.plan.precision == EXACT:
-        challenge_all(block, listed, count, it.bounds.order + first, lower)
-    else:
-        while at < count:
-            score_tile(it.screen, block.desk, block.index, listed + at, first)
-            judge_tile(block, listed + at, min(tile_rows, count - at), it.bounds.order + first,
-                       lower, at_home)
-            at += tile_rows
+    while at < count:
+        score_tile(it.screen, block.desk, block.index, listed + at, first)
+        judge_tile(block, listed + at, min(tile_rows, count - at), it.bounds.order + first, lower,
+                   at_home)
+        at += tile_rows
     settle(&block.recheck)
 
 
@@ -222,6 +227,12 @@ cdef inline void judge_tile(Block* block, const int32_t* listed, Py_ssize_t coun
 
     if at_home:
         in_doubt &= kernels.rank(&desk.scored, best, above, below)
+        if not in_doubt and block.in_order and listed[count - 1] - listed[0] == count - 1:
+            # Certain and consecutive rows, as most are in a full pass.
+            memcpy(labels + listed[0], best, count * sizeof(int32_t))
+            memcpy(upper + listed[0], above, count * sizeof(float))
+            memcpy(lower + listed[0], below, count * sizeof(float))
+            return
         for i in range(count):
             labels[listed[i]] = centres[best[i]]
             upper[listed[i]] = above[i]
@@ -238,19 +249,3 @@ cdef inline void judge_tile(Block* block, const int32_t* listed, Py_ssize_t coun
         while lanes:
             challenge(&block.recheck, listed[lowest_bit(lanes)], centres[desk.candidates[i].centre])
             lanes &= lanes - 1
-
-
-cdef void challenge_all(Block* block, const int32_t* listed, Py_ssize_t count,
-                        const int32_t* centres, float* lower) noexcept nogil:
-    """With no screen, every centre is a candidate."""
-    cdef Py_ssize_t i, c, size = block.desk.scored.count
-    cdef int32_t label
-    for i in range(count):
-        if not block.assigner.grouped:
-            block.recheck.labels[listed[i]] = centres[0]
-        label = block.recheck.labels[listed[i]]
-        lower[listed[i]] = INFINITY
-        defend(&block.recheck, listed[i])
-        for c in range(size):
-            if centres[c] != label:
-                enqueue(&block.recheck, listed[i], centres[c])

@@ -8,9 +8,9 @@ from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from .calls cimport allocate, keep_going, new_doubles, new_floats, new_ints, release
-from .rows cimport ceil_div
+from .rows cimport ceil_div, some_rows
 from .screens cimport bound_above
-from .simd cimport PAD, list_range, pad_list
+from .simd cimport PAD, pad_list
 
 
 cdef struct Keyed:
@@ -22,7 +22,6 @@ cdef struct Splitting:
     Call* call
     const Rows* centres
     Py_ssize_t group_size
-    int32_t* pole  # one index, repeated
     double* distances
     Keyed* keyed
 
@@ -44,7 +43,6 @@ cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t b
     bounds.values = new_floats(call, blocks * (1 + bounds.groups) * bounds.stride)
     if call.status:
         return
-    list_range(bounds.order, k)
     memset(bounds.group_of, 0, k * sizeof(int32_t))
 
 
@@ -56,9 +54,8 @@ cdef int32_t measure_from(Splitting* it, int32_t pole, const int32_t* order,
                           Py_ssize_t count) noexcept nogil:
     """Fill the distances from a pole to these centres, and return the farthest of them."""
     cdef Py_ssize_t i, farthest = 0
-    for i in range(count):
-        it.pole[i] = pole
-    it.call.kernels.distances(it.centres, order, it.centres, it.pole, count, it.distances)
+    cdef Rows target = some_rows(it.centres, pole, 1)
+    it.call.kernels.distances(it.centres, order, &target, NULL, count, it.distances)
     for i in range(count):
         if it.distances[i] > it.distances[farthest]:
             farthest = i
@@ -89,7 +86,7 @@ cdef void form_groups(Bounds* bounds, Call* call, const Rows* centres) noexcept 
         return
     cdef Py_ssize_t i, k = bounds.k
     cdef Splitting job = Splitting(
-        call, centres, bounds.group_size, new_ints(call, k), new_doubles(call, k + PAD),
+        call, centres, bounds.group_size, new_doubles(call, k + PAD),
         <Keyed*>allocate(call, k, sizeof(Keyed)),
     )
     split(&job, bounds.order, k)
@@ -98,7 +95,6 @@ cdef void form_groups(Bounds* bounds, Call* call, const Rows* centres) noexcept 
         bounds.group_of[bounds.order[i]] = i // bounds.group_size
     release(call, job.keyed)
     release(call, job.distances)
-    release(call, job.pole)
 
 
 cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcept nogil:

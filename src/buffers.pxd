@@ -3,6 +3,7 @@
 from cpython.buffer cimport (
     PyBUF_C_CONTIGUOUS, PyBUF_FORMAT, PyBuffer_Release, PyObject_GetBuffer
 )
+from libc.string cimport strlen
 
 from .rows cimport Rows
 
@@ -11,8 +12,8 @@ cdef inline Rows rows_of(array) except *:
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
     try:
-        if view.ndim != 2 or view.len == 0 or view.format[0] not in b"df":
-            raise TypeError("Expected a non-empty matrix of native float64 or float32.")
+        if view.ndim != 2 or view.len == 0 or view.format[strlen(view.format) - 1] not in b"df":
+            raise TypeError("Expected a non-empty matrix of float64 or float32.")
         return Rows(<char*>view.buf, view.shape[0], view.shape[1], view.itemsize == 4)
     finally:
         PyBuffer_Release(&view)

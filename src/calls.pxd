@@ -36,6 +36,12 @@ cdef struct Callbacks:
     bint (*start)(void* context, Rows* centres) noexcept nogil
 
 
+cdef struct Share:  # the tasks of a parallel loop that one thread starts with
+    Py_ssize_t next
+    Py_ssize_t end
+    char padding[112]  # keeps threads off each other's cache lines
+
+
 # One call into the engine. The first failure stays in `status`, and turns all later
 # allocations and parallel loops into no-ops; so code checks it only before it touches
 # their results, and `end_call` frees everything.
@@ -44,6 +50,7 @@ cdef struct Call:
     const Kernels* kernels
     int threads
     const Callbacks* callbacks
+    Share* shares
     double last_poll
     void* allocations
 

@@ -26,7 +26,7 @@ cdef struct Allocation:  # the head of what malloc gave
 
 
 cdef Call begin_call(int threads, const Callbacks* callbacks) noexcept nogil:
-    return Call(OK, kernels_in_use(), threads, callbacks, kc_seconds(), NULL)
+    return Call(OK, kernels_in_use(), threads, callbacks, NULL, kc_seconds(), NULL)
 
 
 cdef Status end_call(Call* call) noexcept nogil:

@@ -42,7 +42,8 @@ cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
                         Demand demand) noexcept nogil:
     """To load and score tiles, for the given numbers of rows and scores."""
     if plan.precision == EXACT:
-        return demand.scores * pair_cycles(rows)
+        return (demand.passes * (40 + fetch_cycles(rows.n, row_bytes(rows)))
+                + demand.scores * (6 + rows.d / 4.0))
     cdef double lanes = kernels.tile_rows // 2
     cdef Py_ssize_t words = record_words(rows.d, plan.precision)
     cdef double load = (
@@ -81,7 +82,7 @@ cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
         encode_cycles(kernels, rows, plan.precision) + record_words(rows.d, plan.precision)
     )
     # A row in doubt costs mispredicted branches, and a fetch unless it has just been read.
-    cdef double recheck = 40 + PAIRS_PER_DOUBT * pair_cycles(rows) + (
+    cdef double recheck = 120 + PAIRS_PER_DOUBT * pair_cycles(rows) + (
         fetch_cycles(rows.n, row_bytes(rows)) if plan.copied else 0
     )
     return (
@@ -97,7 +98,7 @@ cdef Plan cheapest_plan(const Kernels* kernels, const Rows* rows, Demand demand)
     cdef Plan plan, best = Plan(EXACT, False)
     cdef double cycles, least = plan_cycles(kernels, rows, best, demand)
     cdef int precision
-    for precision in range(kernels.coarsest, EXACT):
+    for precision in range(<int>kernels.coarsest, <int>EXACT):
         plan = plan_for(rows, <Precision>precision, demand)
         cycles = plan_cycles(kernels, rows, plan, demand)
         if cycles < least:
@@ -115,10 +116,10 @@ cdef Plan finer_plan(Plan plan) noexcept nogil:
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
                             Plan plan) noexcept nogil:
     """How many groups of centres get a lower bound of their own."""
-    if forced_groups:
-        return min(forced_groups, k, MAX_GROUPS)
     if plan.precision == EXACT:
         return 1
+    if forced_groups:
+        return min(forced_groups, k, MAX_GROUPS)
     # Each group that a row visits costs a load, so more groups pay only as scores outweigh it.
     cdef double load = tile_cycles(kernels, rows, plan, Demand(1, 0))
     cdef double scores = tile_cycles(kernels, rows, plan, Demand(0, k))

@@ -26,8 +26,6 @@ cdef double TALLY_ROUNDING = 2.0**-13
 # Gains this close are a tie, which goes to the first candidate.
 cdef double TIE = 2.0**-48
 
-cdef int32_t FIRST_ROW[MAX_BLOCK]  # all zeros: a list that names row 0 again and again
-
 
 cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t trials,
                         bint by_peak) noexcept nogil:
@@ -124,7 +122,7 @@ cdef void find_safe_reaches(void* job, Py_ssize_t index, int thread) noexcept no
 cdef inline void measure_to(const Coverage* it, const Rows* rows, const int32_t* listed,
                             Py_ssize_t count, Py_ssize_t candidate, double* out) noexcept nogil:
     cdef Rows target = some_rows(&it.candidates, candidate, 1)
-    it.screen.call.kernels.distances(rows, listed, &target, FIRST_ROW, count, out)
+    it.screen.call.kernels.distances(rows, listed, &target, NULL, count, out)
 
 
 cdef Py_ssize_t list_unpruned(Coverage* it, Py_ssize_t block, int32_t* listed) noexcept nogil:

@@ -23,7 +23,7 @@ cdef double LLOYD_PASSES = 10
 cdef Status fit(const Rows* rows, const double* weights, const Settings* settings,
                 const Callbacks* callbacks, Clustering* best) noexcept nogil:
     """Fill in `best`, whose arrays the caller owns. Its centres have the rows' float type."""
-    cdef Py_ssize_t restart, k = best.centres.n, trials = usual_trials(settings.method, k)
+    cdef Py_ssize_t _restart, k = best.centres.n, trials = usual_trials(settings.method, k)
     cdef Data data = in_blocks(rows[0], weights, k)
     cdef double passes = min(settings.max_iter + 1.0, LLOYD_PASSES)
     cdef Demand demand = seeding_demand(k, trials)
@@ -46,7 +46,7 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
     if settings.n_init > 1:
         other = Clustering(new_rows(&call, k, rows), new_ints(&call, rows.n), 0, 0, 0)
     run_once(&seeder, &iterations, best)
-    for restart in range(1, settings.n_init):
+    for _restart in range(1, settings.n_init):
         run_once(&seeder, &iterations, &other)
         if call.status:
             break

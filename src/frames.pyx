@@ -4,10 +4,11 @@ Any frame gives the same results. One in the midst of the rows lets the screen d
 the most, so it comes from a sample of them with the outliers left out.
 """
 
-cimport cython
 from libc.math cimport frexp, isfinite, ldexp
+from libc.stdint cimport INT32_MAX, int32_t
 
-from .rows cimport row_bytes
+from .distance cimport weighted_total
+from .rows cimport value_at
 
 cdef enum:
     SAMPLE = 64
@@ -16,47 +17,33 @@ cdef enum:
     MAX_EXPONENT = 400
 
 
-cdef double survey(const cython.floating** sample, Py_ssize_t count, Py_ssize_t d,
-                   double* mean, double* squares) noexcept nogil:
-    """The sample's mean, each row's squared distance from it, and the mean of those."""
-    cdef Py_ssize_t i, j
-    cdef double total = 0
-    for j in range(d):
-        mean[j] = 0
-    for i in range(count):
-        squares[i] = 0
-        for j in range(d):
-            mean[j] += sample[i][j] * (1.0 / count)
-    for j in range(d):
-        for i in range(count):
-            squares[i] += (sample[i][j] - mean[j]) * (sample[i][j] - mean[j])
-    for i in range(count):
-        total += squares[i]
-    return total / count
-
-
-cdef double find_frame(const Rows* rows, double* origin) noexcept nogil:
+cdef double find_frame(const Kernels* kernels, const Rows* all_rows, double* origin) noexcept nogil:
     """Fill `origin`, and return a power of two that brings typical rows to about 1."""
-    cdef const char* sample[SAMPLE]
+    cdef Rows rows = all_rows[0], mean = Rows(<char*>origin, 1, rows.d, False)
+    cdef int32_t sample[SAMPLE]
     cdef double squares[SAMPLE]
-    cdef Py_ssize_t i, kept, count = min(rows.n, SAMPLE)
+    cdef Py_ssize_t i, j, kept, count = min(rows.n, 8 + rows.n // 64, SAMPLE)
+    cdef Py_ssize_t gap = min(rows.n, INT32_MAX) // count
     cdef double spread, typical = 1
     cdef int _round, exponent
-    for i in range(SAMPLE):
-        sample[i] = rows.data + i % count * rows.n // count * row_bytes(rows)
+    for i in range(count):
+        sample[i] = i * gap
 
     for _round in range(ROUNDS):
-        if rows.single:
-            spread = survey(<const float**>sample, count, rows.d, origin, squares)
-        else:
-            spread = survey(<const double**>sample, count, rows.d, origin, squares)
+        for j in range(rows.d):
+            origin[j] = 0
+        for i in range(count):
+            for j in range(rows.d):
+                origin[j] += value_at(&rows, sample[i], j) * (1.0 / count)
+        kernels.distances(&rows, sample, &mean, NULL, count, squares)
+        spread = weighted_total(squares, NULL, count) / count
         if spread == 0 or not isfinite(spread):
             break
         typical = spread
         kept = 0
         for i in range(count):
             sample[kept] = sample[i]
-            kept += squares[i] <= 8 * spread
+            kept += squares[i] <= 5 * spread
         if kept == count:
             break
         count = kept

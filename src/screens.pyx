@@ -16,6 +16,9 @@ from .rows cimport MAX_BLOCK, ceil_div
 from .simd cimport EXACT, HALF_NORM, MAX_TILE, PAD, RESIDUAL, list_range
 from .threads cimport run
 
+# Rechecks thin out as seeds are added and centres settle, so a change of screen can wait.
+cdef double PATIENCE = 4
+
 
 cdef struct Preparation:
     Screen* screen
@@ -48,7 +51,7 @@ cdef void open_screen(Screen* screen, Call* call, const Data* data, Py_ssize_t m
     if call.status:
         return
     memset(screen.origin + d, 0, 8 * sizeof(double))
-    screen.scale = find_frame(&data.rows, screen.origin)
+    screen.scale = find_frame(call.kernels, &data.rows, screen.origin)
     adopt(screen, plan)
 
 
@@ -114,7 +117,7 @@ cdef Error error_for(const Screen* screen, Py_ssize_t first, Py_ssize_t count) n
 
 
 cdef bint review(Screen* screen, double extrapolation) noexcept nogil:
-    """Change to a finer screen once rechecks have cost more than the change would.
+    """Change to a finer screen once rechecks have cost well more than the change would.
 
     The work since the last review counts `extrapolation` times. Returns whether the
     screen changed, in which case the centres need preparing again.
@@ -128,14 +131,14 @@ cdef bint review(Screen* screen, double extrapolation) noexcept nogil:
     for thread in range(screen.call.threads):
         desk = &screen.desks[thread]
         screen.debt += extrapolation * (
-            desk.wasted_pairs * 2 * pair_cycles(rows)
+            desk.wasted_pairs * (20 + pair_cycles(rows))
             + tile_cycles(screen.call.kernels, rows, screen.plan, desk.screened)
             - tile_cycles(screen.call.kernels, rows, finer, desk.screened)
         )
         desk.wasted_pairs = 0
         desk.screened = Demand(0, 0)
     screen.debt = max(screen.debt, 0)
-    if screen.debt <= setup_cycles(screen.call.kernels, rows, finer):
+    if screen.debt <= PATIENCE * setup_cycles(screen.call.kernels, rows, finer):
         return False
     adopt(screen, finer)
     return True

@@ -1,15 +1,16 @@
 """How many threads a call gets, and the one OpenMP loop that all work goes through."""
 
-from cython.parallel cimport prange, threadid
+from cython.parallel cimport parallel, threadid
 from libc.stdlib cimport getenv
 
-from .calls cimport keep_going
+from .calls cimport Share, allocate, keep_going
 
 
 cdef extern from "system.h" nogil:
     const char* KC_OPENMP
     bint kc_threads_lost
     int kc_guard_fork()
+    Py_ssize_t kc_take_next(Py_ssize_t* counter)
     int omp_get_max_threads()
     int omp_get_num_procs()
 
@@ -44,15 +45,37 @@ cdef int team_size(int requested, double cycles) noexcept nogil:
 cdef void run(Call* call, Task task, void* job, Py_ssize_t count, double cycles) noexcept nogil:
     """Call `task` for each index below `count`, in any order, until the call fails."""
     cdef Py_ssize_t index
+    cdef int share
     if call.threads == 1 or count == 1 or cycles < CYCLES_WORTH_A_BARRIER:
         for index in range(count):
             if not keep_going(call, 0):
                 return
             task(job, index, 0)
         return
-    for index in prange(count, schedule="dynamic", num_threads=call.threads):
-        if keep_going(call, threadid()):
-            task(job, index, threadid())
+    if call.shares == NULL:
+        call.shares = <Share*>allocate(call, call.threads, sizeof(Share))
+    if call.status:
+        return
+    for share in range(call.threads):
+        call.shares[share].next = count * share // call.threads
+        call.shares[share].end = count * (share + 1) // call.threads
+    with parallel(num_threads=call.threads):
+        work(call, task, job, threadid())
+
+
+cdef void work(Call* call, Task task, void* job, int thread) noexcept nogil:
+    """A thread's own share first, which it still has in cache from last time; then it helps."""
+    cdef Py_ssize_t index
+    cdef Share* share
+    cdef int turn
+    for turn in range(call.threads):
+        share = &call.shares[(thread + turn) % call.threads]
+        while share.next < share.end:
+            index = kc_take_next(&share.next)
+            if not keep_going(call, thread):
+                return
+            if index < share.end:
+                task(job, index, thread)
 
 
 def set_cpu_quota(int cpus):

@@ -4,6 +4,8 @@
 #ifdef KC_X86
 #include <immintrin.h>
 
+#include "integers.h"
+
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
 #else
@@ -19,11 +21,11 @@
 #define DOUBLE_ACCUMULATORS 4
 
 typedef __m256 vf, vm, v8;
-typedef __m256i vi;
+typedef int32_t vi __attribute__((vector_size(32)));
 typedef struct { __m256d low, high; } vd;
 
-#define i_load(p) _mm256_loadu_si256((const vi *)(p))
-#define FIRST(count) _mm256_cmpgt_epi32(i_set(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))
+#define i_load(p) _mm256_loadu_si256((const __m256i *)(p))
+#define FIRST(count) _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))
 #define FIRST_DOUBLES(count) _mm256_cmpgt_epi64(_mm256_set1_epi64x(count), _mm256_setr_epi64x(0, 1, 2, 3))
 
 #define f_load(p) _mm256_loadu_ps((const float *)(p))
@@ -38,23 +40,18 @@ typedef struct { __m256d low, high; } vd;
 #define f_mulsub _mm256_fnmadd_ps
 #define f_min _mm256_min_ps
 #define f_max _mm256_max_ps
+#define f_or _mm256_or_ps
 #define f_abs(a) _mm256_andnot_ps(f_set(-0.0f), a)
 #define f_sqrt _mm256_sqrt_ps
 #define f_less(a, b) _mm256_cmp_ps(a, b, _CMP_LT_OQ)
 #define f_select(m, yes, no) _mm256_blendv_ps(no, yes, m)
 #define f_look_up(table, size, index) ((void)(size), _mm256_i32gather_ps(table, i_load(index), 4))
-#define f_round _mm256_cvtps_epi32
-#define f_as_int _mm256_castps_si256
+#define f_round(a) ((vi)_mm256_cvtps_epi32(a))
 #define m_bits(m) ((uint32_t)_mm256_movemask_ps(m))
 
-#define i_set _mm256_set1_epi32
-#define i_add _mm256_add_epi32
-#define i_and _mm256_and_si256
-#define i_xor _mm256_xor_si256
-#define i_shift _mm256_slli_epi32
-#define i_to_float _mm256_cvtepi32_ps
-#define i_as_float _mm256_castsi256_ps
-#define i_dot2(sum, a, b) i_add(sum, _mm256_madd_epi16(a, b))
+#define i_set(x) ((vi)_mm256_set1_epi32(x))
+#define i_to_float(a) _mm256_cvtepi32_ps((__m256i)(a))
+#define i_dot2(sum, a, b) i_add(sum, (vi)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 
 #define v8_load f_load
 #define BOTH(op, a, b) return (vd){op(a.low, b.low), op(a.high, b.high)}

@@ -4,6 +4,8 @@
 #ifdef KC_X86
 #include <immintrin.h>
 
+#include "integers.h"
+
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx512f,avx512vl,avx512dq,avx512vnni"))), apply_to = function)
 #else
@@ -19,7 +21,8 @@
 
 typedef __m512 vf;
 typedef __mmask16 vm;
-typedef __m512i vi;
+/* Not __m512i, whose 64-bit lanes make GCC copy every accumulator on every pass. */
+typedef int32_t vi __attribute__((vector_size(64)));
 typedef __m512d vd;
 typedef __m256 v8;
 
@@ -38,23 +41,18 @@ typedef __m256 v8;
 #define f_mulsub _mm512_fnmadd_ps
 #define f_min _mm512_min_ps
 #define f_max _mm512_max_ps
+#define f_or _mm512_or_ps
 #define f_abs _mm512_abs_ps
 #define f_sqrt _mm512_sqrt_ps
 #define f_less(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)
 #define f_select(m, yes, no) _mm512_mask_blend_ps(m, no, yes)
-#define f_round _mm512_cvtps_epi32
-#define f_as_int _mm512_castps_si512
+#define f_round(a) ((vi)_mm512_cvtps_epi32(a))
 #define m_bits(m) ((uint32_t)(m))
 
-#define i_set _mm512_set1_epi32
-#define i_add _mm512_add_epi32
-#define i_and _mm512_and_si512
-#define i_xor _mm512_xor_si512
-#define i_shift _mm512_slli_epi32
-#define i_to_float _mm512_cvtepi32_ps
-#define i_as_float _mm512_castsi512_ps
-#define i_dot2 _mm512_dpwssd_epi32
-#define i_dot4 _mm512_dpbusd_epi32
+#define i_set(x) ((vi)_mm512_set1_epi32(x))
+#define i_to_float(a) _mm512_cvtepi32_ps((__m512i)(a))
+#define i_dot2(sum, a, b) ((vi)_mm512_dpwssd_epi32((__m512i)(sum), (__m512i)(a), (__m512i)(b)))
+#define i_dot4(sum, a, b) ((vi)_mm512_dpbusd_epi32((__m512i)(sum), (__m512i)(a), (__m512i)(b)))
 
 #define v8_load _mm256_loadu_ps
 #define d_load _mm512_loadu_pd
@@ -77,7 +75,7 @@ typedef __m256 v8;
 
 INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)
 {
-    vi at = _mm512_loadu_si512(index);
+    __m512i at = _mm512_loadu_si512(index);
     if (size <= 32)
         return _mm512_permutex2var_ps(f_load(table), at, f_load(table + 16));
     return _mm512_i32gather_ps(at, table, 4);
@@ -85,8 +83,8 @@ INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)
 
 INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)
 {
-    vi lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    _mm512_storeu_si512(list, _mm512_maskz_compress_epi32(bits, i_add(lanes, i_set(first))));
+    vi lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    _mm512_storeu_si512(list, _mm512_maskz_compress_epi32(bits, (__m512i)(lanes + first)));
     return __builtin_popcount(bits);
 }
 

@@ -39,16 +39,12 @@ INLINE vf f_max(vf a, vf b) { EACH(vf, a.v[i] > b.v[i] ? a.v[i] : b.v[i]); }
 INLINE vf f_sqrt(vf a) { EACH(vf, sqrtf(a.v[i])); }
 INLINE vm f_less(vf a, vf b) { EACH(vm, -(a.v[i] < b.v[i])); }
 
-INLINE vf f_select(vm m, vf yes, vf no)
-{
-    vm a, b;
-    memcpy(&a, &yes, sizeof a);
-    memcpy(&b, &no, sizeof b);
-    for (int i = 0; i < LANES; i++)
-        a.v[i] = (m.v[i] & a.v[i]) | (~m.v[i] & b.v[i]);
-    return f_load(&a);
-}
-
+INLINE vm bits_of(vf a) { vm r; memcpy(&r, &a, sizeof r); return r; }
+INLINE vf from_bits(vm a) { return f_load(&a); }
+INLINE vm m_or(vm a, vm b) { EACH(vm, a.v[i] | b.v[i]); }
+INLINE vm m_select(vm m, vm a, vm b) { EACH(vm, (m.v[i] & a.v[i]) | (~m.v[i] & b.v[i])); }
+INLINE vf f_or(vf a, vf b) { return from_bits(m_or(bits_of(a), bits_of(b))); }
+INLINE vf f_select(vm m, vf yes, vf no) { return from_bits(m_select(m, bits_of(yes), bits_of(no))); }
 INLINE uint32_t m_bits(vm m) { return (m.v[0] & 1) | (m.v[1] & 2) | (m.v[2] & 4) | (m.v[3] & 8); }
 
 INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)

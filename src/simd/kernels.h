@@ -32,7 +32,7 @@ enum {
 
 enum {
     KC_MAX_TILE = 32,  /* rows in the widest tile */
-    KC_PAD = 64,       /* spare entries that lists, tables and records need at their end */
+    KC_PAD = 96,       /* spare entries that lists, tables and records need at their end */
     KC_SUM_CHUNK = 24  /* doubles that hold the running sums of eight features */
 };
 

@@ -12,17 +12,22 @@ INLINE void add_squares(const char *a[4], const char *b[4], ptrdiff_t j, int cou
 }
 
 INLINE void distances_of(kc_rows a, const int32_t *a_list, kc_rows b, const int32_t *b_list,
-                         ptrdiff_t count, double *out, int a_single, int b_single)
+                         ptrdiff_t count, double *out, int a_single, int b_single, int paired)
 {
+    /* Long rows stream in by themselves; short ones are fetched well ahead. */
+    const ptrdiff_t bytes = a.d * (a_single ? 4 : 8), lead = bytes > 512 ? count : 16;
     for (ptrdiff_t i = 0; i < count; i += 4) {
         const char *a_rows[4], *b_rows[4];
         vd lanes[4];
         UNROLL for (int p = 0; p < 4; p++) {
             ptrdiff_t pair = MIN(i + p, count - 1);
             a_rows[p] = row_at(&a, a_list[pair], a_single);
-            b_rows[p] = row_at(&b, b_list[pair], b_single);
+            b_rows[p] = paired ? row_at(&b, b_list[pair], b_single) : b.data;
             lanes[p] = d_set(0.0);
         }
+        if (i + lead + 4 <= count)
+            UNROLL for (int p = 0; p < 4; p++)
+                prefetch_bytes(row_at(&a, a_list[i + lead + p], a_single), bytes);
         ptrdiff_t j = 0;
         for (; j + 8 <= a.d; j += 8)
             add_squares(a_rows, b_rows, j, 8, lanes, a_single, b_single);
@@ -32,16 +37,26 @@ INLINE void distances_of(kc_rows a, const int32_t *a_list, kc_rows b, const int3
     }
 }
 
-/* out[i] is the distance from a[a_list[i]] to b[b_list[i]]. Writes up to three more. */
+INLINE void distances_by_type(const kc_rows *a, const int32_t *a_list, const kc_rows *b,
+                              const int32_t *b_list, ptrdiff_t count, double *out, int paired)
+{
+    if (a->single && b->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 1, 1, paired);
+    else if (a->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 1, 0, paired);
+    else if (b->single)
+        distances_of(*a, a_list, *b, b_list, count, out, 0, 1, paired);
+    else
+        distances_of(*a, a_list, *b, b_list, count, out, 0, 0, paired);
+}
+
+/* out[i] is the distance from a[a_list[i]] to b[b_list[i]], or to b's first row if
+ * b_list is NULL. Writes up to three more. */
 static void distances(const kc_rows *a, const int32_t *a_list, const kc_rows *b,
                       const int32_t *b_list, ptrdiff_t count, double *out)
 {
-    if (a->single && b->single)
-        distances_of(*a, a_list, *b, b_list, count, out, 1, 1);
-    else if (a->single)
-        distances_of(*a, a_list, *b, b_list, count, out, 1, 0);
-    else if (b->single)
-        distances_of(*a, a_list, *b, b_list, count, out, 0, 1);
+    if (b_list)
+        distances_by_type(a, a_list, b, b_list, count, out, 1);
     else
-        distances_of(*a, a_list, *b, b_list, count, out, 0, 0);
+        distances_by_type(a, a_list, b, NULL, count, out, 0);
 }

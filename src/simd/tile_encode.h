@@ -1,16 +1,20 @@
-/* From rows to tiles and records. A `list` names 2 * TILE rows: those of this tile,
- * then those to prefetch. Tiles have room for words up to the next multiple of eight. */
+/* From rows to tiles and records. A `list` names this tile's rows, and goes on for two
+ * more tiles with rows to prefetch. Tiles have room for words up to the next multiple of eight. */
+
+/* How many rows ahead to prefetch: a tile of short rows is done before memory answers. */
+INLINE ptrdiff_t lead_for(ptrdiff_t bytes) { return bytes <= 128 ? 2 * TILE : TILE; }
 
 INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
                           const double *origin, double scale, float *out, vf norm, int single)
 {
     v8 narrow[LANES];
     vf columns[8];
+    const ptrdiff_t lead = lead_for(rows->d * (single ? 4 : 8));
     vd from = d_load(origin + j), by = d_set(scale);
     UNROLL for (int i = 0; i < LANES; i++) {
         vd x = load_features(row_at(rows, list[i], single), j, count, single);
         narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
-        prefetch(row_at(rows, list[i + TILE], single) + j * (single ? 4 : 8));
+        prefetch(row_at(rows, list[i + lead], single) + j * (single ? 4 : 8));
     }
     transpose(narrow, columns);
     UNROLL for (int c = 0; c < 8; c++) {
@@ -30,6 +34,8 @@ INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, d
             norm = encode_features(&rows, list + at, j, 8, origin, scale, tile + at, norm, single);
         if (rows.d & 7)
             norm = encode_features(&rows, list + at, j, rows.d & 7, origin, scale, tile + at, norm, single);
+        UNROLL for (int i = 0; i < LANES; i++) /* a row's end is often on one more cache line */
+            prefetch(row_at(&rows, list[at + i + lead_for(rows.d * (single ? 4 : 8))] + 1, single) - 1);
         f_store(tile + at + KC_HALF_NORM * TILE, f_mul(norm, f_set(0.5f)));
         f_store(tile + at + KC_RESIDUAL * TILE, f_set(0.0f));
     }
@@ -122,9 +128,8 @@ static void load_records(const float *records, ptrdiff_t words, const int32_t *l
             transpose(rows, columns);
             UNROLL for (int c = 0; c < 8; c++)
                 f_store(tile + (w + c) * TILE + at, columns[c]);
-            if (w % 16 == 0)
-                UNROLL for (int i = 0; i < LANES; i++)
-                    prefetch(records + list[at + i + TILE] * words + w);
+            UNROLL for (int i = 0; i < LANES; i++)
+                prefetch(records + list[at + i + lead_for(4 * words)] * words + (w + 8 < words ? w : words - 1));
         }
     }
 }

@@ -65,28 +65,58 @@ INLINE vf cut_of(const margin *m, vf distance)
 
 #define ALL_LANES ((uint32_t)((1ull << TILE) - 1))
 
+typedef struct { vf first, second, index; } podium;
+
+INLINE void place(podium *p, vf score, int32_t index)
+{
+    p->index = f_select(f_less(score, p->first), f_set_bits(index), p->index);
+    p->second = f_min(f_max(score, p->first), p->second);
+    p->first = f_min(score, p->first);
+}
+
+/* Placing a score takes five operations, but this takes two. Lay the scores out eight to
+ * a line. The least is where the least line and the least column cross, and the next
+ * lies in another line or another column. If several tie for least the crossing may be
+ * none of them, but then first equals second, and the row goes to the recheck. */
+INLINE podium place_grid(const float *scores, ptrdiff_t lines)
+{
+    podium by_line = {f_set(INFINITY), f_set(INFINITY), f_set_bits(0)}, by_column = by_line;
+    vf columns[8];
+    UNROLL for (int c = 0; c < 8; c++)
+        columns[c] = f_set(INFINITY);
+    for (ptrdiff_t line = 0; line < lines; line++) {
+        vf s[8];
+        UNROLL for (int c = 0; c < 8; c++) {
+            s[c] = f_load(scores + (8 * line + c) * TILE);
+            columns[c] = f_min(s[c], columns[c]);
+        }
+        place(&by_line, f_min(f_min(f_min(s[0], s[1]), f_min(s[2], s[3])),
+                              f_min(f_min(s[4], s[5]), f_min(s[6], s[7]))), (int32_t)(8 * line));
+    }
+    UNROLL for (int c = 0; c < 8; c++)
+        place(&by_column, columns[c], c);
+    return (podium){by_line.first, f_min(by_line.second, by_column.second),
+                    f_or(by_line.index, by_column.index)};
+}
+
 /* Each row's `best` centre, an upper bound for it and a lower bound for the others.
  * Returns the lanes where these overlap. If any do, hides the best scores from `sift`. */
 static uint32_t rank(kc_scored *scored, int32_t *best, float *upper, float *lower)
 {
-    vf first[2], second[2], index[2];
-    UNROLL for (int v = 0; v < 2; v++) {
-        first[v] = second[v] = f_set(INFINITY);
-        index[v] = f_set_bits(0);
-    }
-    for (ptrdiff_t c = 0; c < scored->count; c++) {
-        UNROLL for (int v = 0; v < 2; v++) {
-            vf s = f_load(scored->scores + c * TILE + v * LANES);
-            index[v] = f_select(f_less(s, first[v]), f_set_bits((int32_t)c), index[v]);
-            second[v] = f_min(f_max(s, first[v]), second[v]);
-            first[v] = f_min(s, first[v]);
-        }
-    }
+    const ptrdiff_t lines = scored->count >= 24 ? scored->count / 8 : 0;
+    podium top[2];
+    UNROLL for (int v = 0; v < 2; v++)
+        top[v] = lines ? place_grid(scored->scores + v * LANES, lines)
+                       : (podium){f_set(INFINITY), f_set(INFINITY), f_set_bits(0)};
+    for (ptrdiff_t c = 8 * lines; c < scored->count; c++)
+        UNROLL for (int v = 0; v < 2; v++)
+            place(&top[v], f_load(scored->scores + c * TILE + v * LANES), (int32_t)c);
+
     uint32_t certain = 0;
     UNROLL for (int v = 0; v < 2; v++) {
         margin m = margin_of(scored, v * LANES);
-        vf above = upper_of(&m, first[v]), below = lower_of(&m, second[v]);
-        f_store(best + v * LANES, index[v]);
+        vf above = upper_of(&m, top[v].first), below = lower_of(&m, top[v].second);
+        f_store(best + v * LANES, top[v].index);
         f_store(upper + v * LANES, above);
         f_store(lower + v * LANES, below);
         certain |= m_bits(f_less(above, below)) << v * LANES;

@@ -20,6 +20,13 @@ INLINE vd load_features(const char *row, ptrdiff_t j, int count, int single)
     return single ? d_widen_part(floats, count) : d_load_part(doubles, count);
 }
 
+INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
+{
+    for (ptrdiff_t at = 0; at < bytes; at += 64)
+        prefetch(start + at);
+    prefetch(start + bytes - 1);
+}
+
 #include "tile_bounds.h"
 #include "tile_distance.h"
 #include "tile_encode.h"

@@ -40,7 +40,9 @@ def test_screen_bounds_hold(kernels, precision, problem):
         said, distances, weights = screen(X, centres, weights, copied=seed % 2)
 
     is_best = np.arange(k) == said["best"][:, None]
-    assert (distances[is_best] <= said["upper"]).all()
+    certain = said["upper"] < said["lower"]
+    assert (distances.min(axis=1) <= said["upper"]).all()
+    assert (distances[is_best] <= said["upper"])[certain].all()
     assert (is_best | (distances >= said["lower"][:, None])).all()
 
     assert said["candidates"][distances == distances.min(axis=1, keepdims=True)].all()

@@ -1,0 +1,7 @@
+from enum import IntEnum
+
+class Stage(IntEnum):
+    WORKING = 0
+    SEEDED = 1
+    ASSIGNED = 2
+    CONVERGED = 3

@@ -1,0 +1,229 @@
+"""Living in a process: threads, fork, signals, memory and the environment."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from threadpoolctl import threadpool_limits
+
+import reference
+import tables
+from kmeans_c import KMeans, build_info
+from paths import fitted_bits
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, fork or rlimits")
+needs_openmp = pytest.mark.skipif(not build_info()["openmp"], reason="built without OpenMP")
+
+PRELUDE = """
+import os, numpy as np
+from kmeans_c import KMeans, build_info, kmeans_plusplus
+X = np.random.default_rng(0).standard_normal((50_000, 8))
+
+def status(field):
+    return int(open("/proc/self/status").read().split(field + ":")[1].split()[0])
+"""
+
+
+def output_of(program, prelude=PRELUDE, **environment):
+    inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    done = subprocess.run(
+        [sys.executable, "-c", prelude + textwrap.dedent(program)],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env=inherited | environment,
+    )
+    return done.stdout.split() if done.returncode == 0 else done.stderr
+
+
+def test_importing_the_package_loads_no_heavy_dependency():
+    program = "import sys, kmeans_c; print({'numpy', 'sklearn'} & set(sys.modules))"
+    assert output_of(program, prelude="") == ["set()"]
+
+
+@pytest.mark.parametrize("name", build_info()["available_isas"])
+def test_the_environment_forces_a_kernel_set(name):
+    program = "from kmeans_c import build_info; print(build_info()['isa'])"
+    assert output_of(program, prelude="", KMEANS_C_ISA=name) == [name]
+
+
+def test_an_unknown_kernel_set_fails_at_import():
+    assert "KMEANS_C_ISA='sse9'" in output_of("import kmeans_c", prelude="", KMEANS_C_ISA="sse9")
+
+
+@linux_only
+@needs_openmp
+def test_the_threads_that_start_are_those_asked_for():
+    program = """
+        from threadpoolctl import threadpool_limits
+        before = status("Threads")
+        KMeans().fit(X[:100])
+        KMeans(n_threads=1).fit(X)
+        with threadpool_limits(1, "openmp"):
+            KMeans().fit(X)
+        print(status("Threads") - before)
+        KMeans().fit(X)
+        print(status("Threads") - before, build_info()["threads"])
+        KMeans(n_threads=5, max_iter=3).fit(X)
+        print(status("Threads") - before)
+    """
+    assert output_of(program, OMP_NUM_THREADS="3") == ["0", "2", "3", "4"]
+
+
+@linux_only
+def test_the_default_follows_affinity_and_quota():
+    report = "print(build_info()['threads'])"
+    assert output_of(f"os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); {report}") == ["1"]
+    assert output_of(report, LOKY_MAX_CPU_COUNT="1") == ["1"]  # joblib counts it as a quota
+
+
+def test_threadpoolctl_is_obeyed_at_each_call():
+    usual = build_info()["threads"]
+    with threadpool_limits(1):
+        assert build_info()["threads"] == 1
+    assert build_info()["threads"] == usual
+
+
+def test_python_threads_at_once():
+    X = tables.blobs(np.random.default_rng(0), 20_000, 10)
+    shared = KMeans(random_state=0).fit(X)
+
+    def job(seed):
+        return fitted_bits(KMeans(random_state=seed).fit(X)), shared.predict(X).tobytes()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(job, range(12))) == list(map(job, range(12)))
+
+
+@linux_only
+def test_fit_fork_fit():
+    program = """
+        import signal, sklearn.cluster
+        sklearn.cluster.KMeans(max_iter=2).fit(X)
+        fit = lambda: KMeans(n_threads=2, max_iter=5, random_state=0).fit(X).inertia_
+        expected = fit()
+        for _ in range(2):
+            if os.fork() == 0:
+                signal.alarm(20)
+                os._exit(fit() != expected)
+            print(os.wait()[1], fit() == expected)
+    """
+    assert output_of(program) == ["0", "True", "0", "True"]
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "model.set_params(n_clusters=20_000, init=big[:20_000]).fit(big)",  # in one iteration
+        "model.set_params(n_clusters=20_000).fit(big)",
+        "model.set_params(n_init=10**9).fit(X[:100])",
+        "kmeans_plusplus(big, 20_000)",
+        "KMeans.from_centers(big[:50_000]).predict(big)",
+    ],
+)
+def test_ctrl_c(call):
+    program = f"""
+        import signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        model = KMeans(max_iter=2).fit(X)
+        centres = model.cluster_centers_
+        big = np.random.default_rng(0).random((400_000, 128), "f4")
+        sent = []
+        def interrupt():
+            sent.append(time.process_time())
+            os.kill(os.getpid(), signal.SIGINT)
+        threading.Timer(0.3, interrupt).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            worked = (time.process_time() - sent[0]) / build_info()["threads"]
+            print(worked < 1, model.cluster_centers_ is centres, model.n_features_in_)
+    """
+    assert output_of(program) == ["True", "True", "8"]
+
+
+LIMIT = """
+def limit_growth(megabytes):
+    import resource
+    most = 1024 * status("VmSize") + int(megabytes * 2**20) if megabytes else -1
+    resource.setrlimit(resource.RLIMIT_AS, (most, -1))
+"""
+
+
+@linux_only
+def test_running_out_of_memory_at_any_point_is_a_memory_error():
+    program = """
+        big = np.tile(X, (10, 1))
+        model = KMeans(n_init=2, max_iter=2, n_threads=1, random_state=0).fit(X)
+        centres, outcomes = model.cluster_centers_, []
+        for megabytes in range(1, 200):
+            limit_growth(megabytes)
+            try:
+                model.fit(big)
+                break
+            except MemoryError as error:
+                outcomes.append(("working memory" in str(error), model.cluster_centers_ is centres))
+            finally:
+                limit_growth(None)
+        engine, intact = np.sum(outcomes, axis=0)
+        print(engine > 5, intact == len(outcomes), len(model.labels_))
+    """
+    assert output_of(program, PRELUDE + LIMIT) == ["True", "True", "500000"]
+
+
+@linux_only
+def test_many_clusters_need_no_n_by_k_array():
+    program = """
+        rows = np.random.default_rng(0).random((250_000, 2))
+        limit_growth(100)
+        model = KMeans(6000, init="random", n_init=1, max_iter=2, n_threads=2).fit(rows)
+        print((model.predict(rows) == model.labels_).all())
+    """
+    assert output_of(program, PRELUDE + LIMIT) == ["True"]
+
+
+@linux_only
+def test_thousands_of_small_fits_leak_nothing():
+    program = """
+        bad = np.full((50, 8), np.nan)
+        def churn():
+            for seed in range(3000):
+                KMeans(3, random_state=seed).fit(X[:200]).transform(X[:200])
+                try:
+                    KMeans(3).fit(bad)
+                except ValueError:
+                    pass
+        churn()
+        limit_growth(1)
+        churn()
+        print("done")
+    """
+    assert output_of(program, PRELUDE + LIMIT) == ["done"]
+
+
+def test_rows_times_clusters_past_2_to_the_31():
+    rows = np.random.default_rng(0).random((2**19, 2), "f4")
+    model = KMeans(2**12 + 1, init=rows[: 2**12 + 1], max_iter=1).fit(rows)
+    assert_array_equal(model.labels_[-200:], reference.labels(rows[-200:], model.cluster_centers_))
+
+
+@linux_only
+def test_rows_times_features_past_2_to_the_31():
+    import mmap
+
+    # Untouched pages of a private mapping are all one page of zeros, so this takes no memory.
+    n, d = 2**22 + 64, 512
+    memory = mmap.mmap(-1, 4 * n * d, flags=mmap.MAP_PRIVATE | mmap.MAP_NORESERVE)
+    memory.madvise(mmap.MADV_HUGEPAGE)
+    rows = np.frombuffer(memory, "f4").reshape(n, d)
+    rows[-2:] = [[3], [5]]
+    model = KMeans(2, init=rows[-3:-1], max_iter=1).fit(rows)
+    assert_array_equal(np.flatnonzero(model.labels_), [n - 2, n - 1])
+    assert_array_equal(model.cluster_centers_, np.repeat([[0], [4]], d, axis=1))
+    assert model.inertia_ == 2 * d
