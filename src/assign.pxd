@@ -6,17 +6,16 @@ from .screens cimport Screen
 from .simd cimport Error
 
 
-# The rows that changed label, block by block: a block's lists start where its rows do.
+# The rows that changed label. Blocks append theirs in whatever order they finish.
 cdef struct Moves:
-    int32_t* rows  # counted from the block's start
-    int32_t* sources
+    int32_t* lists  # for a block: its rows, counted from its start; their old labels; their new
+    Py_ssize_t* starts
     Py_ssize_t* counts
     Py_ssize_t total
 
 
 cdef struct Assigner:
     Screen* screen
-    bint remembers  # whether bounds and moves are kept, for `reassign`
     Bounds bounds
     Moves moves
     Error* errors  # of each group's scores
@@ -27,5 +26,5 @@ cdef struct Assigner:
 
 
 cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil
-cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept nogil
+cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil
 cdef void reassign(Assigner* it, const double* shifts) noexcept nogil

@@ -3,16 +3,20 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy, memset
 
-from .bounds cimport form_groups, members, note_drift, open_bounds, upper_bounds
+from .bounds cimport forget, form_groups, members, note_drift, open_bounds, upper_bounds
 from .calls cimport Call, allocate, new_counts, new_ints
 from .costs cimport MAX_GROUPS, group_count, pass_cycles
-from .recheck cimport Recheck, challenge, compare_with_all, settle
-from .rows cimport MAX_BLOCK, Data, block_rows
-from .screens cimport Desk, begin_scan, error_for, prepare_centres, review, score_tile
+from .direct cimport Nearest, nearest_of
+from .recheck cimport Recheck, challenge, settle
+from .rows cimport MAX_BLOCK, Data, block_rows, some_rows
+from .screens cimport (
+    Desk, begin_scan, bound_above, bound_below, error_for, prepare_centres, review, score_tile,
+    warm_up,
+)
 from .simd cimport (
     EXACT, FLOAT32, MAX_TILE, PAD, Kernels, first_lanes, list_range, lowest_bit, pad_list
 )
-from .threads cimport run
+from .threads cimport fetch_and_add, run
 
 
 cdef struct Block:
@@ -24,22 +28,22 @@ cdef struct Block:
 
 
 cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil:
+    """Only an assigner that `remembers` can `reassign`."""
     cdef Call* call = screen.call
     cdef const Data* data = screen.data
     it.screen = screen
-    it.remembers = remembers
     if remembers:
-        open_bounds(&it.bounds, call, data, data.blocks, k,
-                    group_count(call.kernels, &data.rows, k, screen.plan))
-        it.moves = Moves(new_ints(call, data.rows.n), new_ints(call, data.rows.n),
+        open_bounds(&it.bounds, call, data, k,
+                    group_count(call.kernels, &data.rows, k, screen.plan), kept=True)
+        it.moves = Moves(new_ints(call, 3 * data.rows.n), new_counts(call, data.blocks),
                          new_counts(call, data.blocks), 0)
     else:
-        open_bounds(&it.bounds, call, data, call.threads, k, 1)
+        open_bounds(&it.bounds, call, data, k, 1, kept=False)
     it.errors = <Error*>allocate(call, it.bounds.groups, sizeof(Error))
 
 
-cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept nogil:
-    """Compare every row with every centre."""
+cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil:
+    """Compare every row with every centre, unless the rows are rightly `labelled` already."""
     cdef Screen* screen = it.screen
     cdef Py_ssize_t blocks = screen.data.blocks, pilot = 0
     it.centres = centres
@@ -50,6 +54,9 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels) noexcept no
         return
     list_range(it.bounds.order, centres.n)
     prepare(it)
+    if labelled:
+        run(screen.call, forget_block, it, blocks, screen.data.rows.n * it.bounds.groups)
+        return
     # A few blocks show whether a coarse screen decides enough on these rows.
     if screen.plan.precision < FLOAT32 and blocks >= 4 * screen.call.threads:
         pilot = screen.call.threads
@@ -63,18 +70,14 @@ cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
     """Bring the labels up to date after the centres moved by these squared distances."""
     cdef Call* call = it.screen.call
     cdef const Data* data = it.screen.data
-    cdef Py_ssize_t block
     if not it.grouped:
         form_groups(&it.bounds, call, it.centres)
         it.grouped = True
     note_drift(&it.bounds, shifts, it.screen.scale)
     review(it.screen, 1)
     prepare(it)
-    run(call, reassign_block, it, data.blocks, pass_cycles(&data.rows, it.centres.n) / 2)
     it.moves.total = 0
-    if not call.status:
-        for block in range(data.blocks):
-            it.moves.total += it.moves.counts[block]
+    run(call, reassign_block, it, data.blocks, pass_cycles(&data.rows, it.centres.n) / 2)
 
 
 cdef void prepare(Assigner* it) noexcept nogil:
@@ -87,6 +90,12 @@ cdef void prepare(Assigner* it) noexcept nogil:
         return
     for g in range(it.bounds.groups):
         it.errors[g] = error_for(it.screen, g * it.bounds.group_size, members(&it.bounds, g))
+
+
+cdef void forget_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
+    cdef Assigner* it = <Assigner*>job
+    forget(&it.bounds, it.screen.data, block * it.screen.data.block,
+           block_rows(it.screen.data, block).n)
 
 
 cdef void assign_blocks(Assigner* it, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
@@ -104,7 +113,7 @@ cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) n
     recheck.rows = block_rows(it.screen.data, index)
     recheck.centres = it.centres
     recheck.labels = it.labels + index * it.screen.data.block
-    recheck.upper = upper_bounds(&it.bounds, index if it.remembers else thread)
+    recheck.upper = upper_bounds(&it.bounds, index, thread)
     recheck.lower = recheck.upper + it.bounds.stride
     recheck.stride = it.bounds.stride if it.grouped else 0
     recheck.group_of = it.bounds.group_of
@@ -117,44 +126,70 @@ cdef void assign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Assigner* it = <Assigner*>job
     cdef Block block
     cdef int32_t listed[MAX_BLOCK + PAD]
-    cdef Py_ssize_t group
+    cdef Py_ssize_t i, group
     open_block(&block, it, it.first_block + index, thread)
     cdef Py_ssize_t n = block.recheck.rows.n
     list_range(listed, n)
     scan(&block, listed, n, 0, True)
+    cdef float* gaps = it.bounds.gaps + block.index * it.screen.data.block
+    if it.bounds.gaps:
+        for i in range(n):
+            gaps[i] = gap_of(&block.recheck, i)
     for group in range(1, it.bounds.groups):
         memcpy(block.recheck.lower + group * it.bounds.stride, block.recheck.lower,
                n * sizeof(float))
     block.desk.wasted_pairs += block.recheck.settled
 
 
+cdef inline float gap_of(const Recheck* recheck, Py_ssize_t row) noexcept nogil:
+    """Its rounding is covered when it is first narrowed."""
+    return recheck.lower[row] - recheck.upper[row]
+
+
 cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Assigner* it = <Assigner*>job
     cdef const Bounds* bounds = &it.bounds
+    cdef const Kernels* kernels = it.screen.call.kernels
     cdef Block block
     cdef int32_t doubtful[MAX_BLOCK + PAD]
     cdef int32_t previous[MAX_BLOCK]
     open_block(&block, it, index, thread)
 
     cdef const int32_t* labels = block.recheck.labels
-    cdef Py_ssize_t i, moved = 0, count = it.screen.call.kernels.loosen(
-        labels, block.recheck.rows.n, bounds.drift, bounds.k, bounds.group_drift, bounds.groups,
-        block.recheck.upper, block.recheck.lower, bounds.stride, doubtful,
-    )
+    cdef float* gaps = bounds.gaps + index * it.screen.data.block
+    cdef Py_ssize_t i, count, n = block.recheck.rows.n
+    if bounds.gaps:
+        count = kernels.narrow(labels, n, bounds.drift, bounds.k, gaps, doubtful)
+    else:
+        count = kernels.loosen(labels, n, bounds.drift, bounds.k, bounds.group_drift, bounds.groups,
+                               block.recheck.upper, block.recheck.lower, bounds.stride, doubtful)
+    warm_up(it.screen, index, doubtful, count)
     for i in range(count):
         previous[i] = labels[doubtful[i]]
-    if bounds.groups == 1:
+    if bounds.gaps:
         scan(&block, doubtful, count, 0, True)
+        for i in range(count):
+            gaps[doubtful[i]] = gap_of(&block.recheck, doubtful[i])
     elif count:
         scan_groups(&block, doubtful, previous, count)
+    note_moves(&block, doubtful, previous, count)
 
-    cdef int32_t* rows = it.moves.rows + index * it.screen.data.block
-    cdef int32_t* sources = it.moves.sources + index * it.screen.data.block
+
+cdef void note_moves(Block* block, int32_t* rows, int32_t* previous,
+                     Py_ssize_t count) noexcept nogil:
+    cdef Moves* moves = &block.assigner.moves
+    cdef const int32_t* labels = block.recheck.labels
+    cdef Py_ssize_t i, moved = 0
+    cdef int32_t row, source
     for i in range(count):
-        rows[moved] = doubtful[i]
-        sources[moved] = previous[i]
-        moved += labels[doubtful[i]] != previous[i]
-    it.moves.counts[index] = moved
+        row, source = rows[i], previous[i]
+        rows[moved], previous[moved] = row, source
+        moved += labels[row] != source
+    moves.counts[block.index] = moved
+    moves.starts[block.index] = 3 * fetch_and_add(&moves.total, moved) if moved else 0
+    cdef int32_t* lists = moves.lists + moves.starts[block.index]
+    for i in range(moved):
+        lists[i], lists[moved + i], lists[2 * moved + i] = rows[i], previous[i], labels[rows[i]]
     block.desk.wasted_pairs += block.recheck.settled - 2 * moved
 
 
@@ -199,8 +234,7 @@ cdef void scan(Block* block, int32_t* listed, Py_ssize_t count, Py_ssize_t group
     cdef Py_ssize_t tile_rows = it.screen.call.kernels.tile_rows
     cdef float* lower = block.recheck.lower + group * it.bounds.stride
     if it.screen.plan.precision == EXACT:
-        for at in range(count):
-            compare_with_all(&block.recheck, listed[at], it.bounds.order)
+        compare_with_all(&block.recheck, listed, count)
         return
     pad_list(listed, count)
     begin_scan(block.desk, count, members(&it.bounds, group) if it.grouped else it.bounds.k,
@@ -249,3 +283,15 @@ cdef inline void judge_tile(Block* block, const int32_t* listed, Py_ssize_t coun
         while lanes:
             challenge(&block.recheck, listed[lowest_bit(lanes)], centres[desk.candidates[i].centre])
             lanes &= lanes - 1
+
+
+cdef void compare_with_all(Recheck* it, const int32_t* listed, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef Rows row
+    cdef Nearest found
+    for i in range(count):
+        row = some_rows(&it.rows, listed[i], 1)
+        found = nearest_of(it.call, &row, it.centres)
+        it.labels[listed[i]] = found.label
+        it.upper[listed[i]] = bound_above(found.best, it.scale)
+        it.lower[listed[i]] = bound_below(found.second, it.scale)

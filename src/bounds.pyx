@@ -26,8 +26,8 @@ cdef struct Splitting:
     Keyed* keyed
 
 
-cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t blocks,
-                      Py_ssize_t k, Py_ssize_t groups) noexcept nogil:
+cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t k,
+                      Py_ssize_t groups, bint kept) noexcept nogil:
     bounds.k = k
     # Whole panels of the score kernel, where the groups are large enough for that.
     bounds.group_size = ceil_div(k, groups)
@@ -40,7 +40,9 @@ cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t b
     bounds.group_drift = new_floats(call, bounds.groups)
     # The extra cache line keeps a row's bounds from all falling in one cache set.
     bounds.stride = data.block + 16
-    bounds.values = new_floats(call, blocks * (1 + bounds.groups) * bounds.stride)
+    cdef Py_ssize_t sets = data.blocks if bounds.groups > 1 else call.threads
+    bounds.gaps = new_floats(call, data.rows.n + PAD) if kept and bounds.groups == 1 else NULL
+    bounds.values = new_floats(call, sets * (1 + bounds.groups) * bounds.stride)
     if call.status:
         return
     memset(bounds.group_of, 0, k * sizeof(int32_t))
@@ -106,12 +108,24 @@ cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcep
         bounds.drift[c] = bound_above(shifts[c], scale)
         most = &bounds.group_drift[bounds.group_of[c]]
         most[0] = max(most[0], bounds.drift[c])
+    if bounds.gaps == NULL:
+        return
+    # A gap closes by the drift of its own centre and the most of any other.
+    cdef float first = 0, second = 0
+    for c in range(bounds.k):
+        first, second = max(first, bounds.drift[c]), max(second, min(first, bounds.drift[c]))
+    for c in range(bounds.k):
+        bounds.drift[c] = (first + min(second, bounds.drift[c])) * <float>(1 + 2.0**-22)
 
 
-cdef void forget_row(Bounds* bounds, const Data* data, Py_ssize_t row) noexcept nogil:
-    """Make the bounds true of a row whose label was changed by hand."""
-    cdef float* upper = upper_bounds(bounds, row // data.block) + row % data.block
-    cdef Py_ssize_t group
-    upper[0] = INFINITY
-    for group in range(bounds.groups):
-        upper[(1 + group) * bounds.stride] = 0
+cdef void forget(Bounds* bounds, const Data* data, Py_ssize_t row, Py_ssize_t count) noexcept nogil:
+    """Give some rows of one block bounds that hold whatever their labels are."""
+    if bounds.gaps:
+        memset(bounds.gaps + row, 0, count * sizeof(float))
+        return
+    cdef float* upper = upper_bounds(bounds, row // data.block, 0) + row % data.block
+    cdef Py_ssize_t i
+    for i in range(count):
+        upper[i] = INFINITY
+    for i in range(bounds.groups):
+        memset(upper + (1 + i) * bounds.stride, 0, count * sizeof(float))

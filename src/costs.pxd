@@ -17,6 +17,7 @@ cdef struct Plan:
 
 
 cdef double pair_cycles(const Rows* rows) noexcept nogil
+cdef double recheck_cycles(const Rows* rows, Plan plan) noexcept nogil
 cdef double pass_cycles(const Rows* rows, Py_ssize_t k) noexcept nogil
 cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
                         Demand demand) noexcept nogil

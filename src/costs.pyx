@@ -6,7 +6,7 @@ from .rows cimport ceil_div, row_bytes
 from .simd cimport EXACT, FLOAT32
 
 # The share of rows that each screen leaves in doubt, on typical data.
-cdef double[3] DOUBT = [0.3, 0.01, 0.002]
+cdef double[3] DOUBT = [0.4, 0.01, 0.002]
 cdef double PAIRS_PER_DOUBT = 2.3
 cdef double CACHE_BYTES = 16e6
 # Past this the float32 error bound is too wide to decide anything.
@@ -26,9 +26,15 @@ cdef double pair_cycles(const Rows* rows) noexcept nogil:
     return 12 + rows.d / 6.0
 
 
+cdef double recheck_cycles(const Rows* rows, Plan plan) noexcept nogil:
+    """For one candidate: mispredicted branches, and a share in fetching its row."""
+    cdef double fetch = fetch_cycles(rows.n, row_bytes(rows)) if plan.copied else 0
+    return 30 + pair_cycles(rows) + fetch / PAIRS_PER_DOUBT
+
+
 cdef double pass_cycles(const Rows* rows, Py_ssize_t k) noexcept nogil:
     """For a pass that compares every row with k centres; only good for sizing a team."""
-    return rows.n * (8 + rows.d * 0.5 + k * (rows.d + 6) / 32.0)
+    return rows.n * (8 + rows.d * 0.5 + k * (rows.d + 6) / 32.0) + 0.5 * k * rows.d
 
 
 cdef inline double encode_cycles(const Kernels* kernels, const Rows* rows,
@@ -81,10 +87,7 @@ cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
     cdef double centres = demand.scores * (
         encode_cycles(kernels, rows, plan.precision) + record_words(rows.d, plan.precision)
     )
-    # A row in doubt costs mispredicted branches, and a fetch unless it has just been read.
-    cdef double recheck = 120 + PAIRS_PER_DOUBT * pair_cycles(rows) + (
-        fetch_cycles(rows.n, row_bytes(rows)) if plan.copied else 0
-    )
+    cdef double recheck = 50 + PAIRS_PER_DOUBT * recheck_cycles(rows, plan)
     return (
         setup_cycles(kernels, rows, plan) + centres
         + lanes * tile_cycles(kernels, rows, plan, demand)
@@ -124,7 +127,8 @@ cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t
     cdef double load = tile_cycles(kernels, rows, plan, Demand(1, 0))
     cdef double scores = tile_cycles(kernels, rows, plan, Demand(0, k))
     cdef double room = max(16e6 / rows.n, row_bytes(rows) / 4.0) / sizeof(float)
-    return <Py_ssize_t>max(1, min(2 * sqrt(scores / load) - 1, room, k // 16, MAX_GROUPS))
+    cdef double groups = min(2 * sqrt(scores / load) - 1, room, k // 16, MAX_GROUPS)
+    return <Py_ssize_t>groups if groups >= 4 or (groups >= 2 and scores > 150) else 1
 
 
 def force(precision=None, groups=None):

@@ -37,5 +37,5 @@ cdef struct Coverage:
 
 cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t trials,
                         bint by_peak) noexcept nogil
-cdef void start_cover(Coverage* it, Rows* seeds, Py_ssize_t row) noexcept nogil
+cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t row) noexcept nogil
 cdef Py_ssize_t add_best(Coverage* it, const Py_ssize_t* rows) noexcept nogil

@@ -16,7 +16,8 @@ from .distance cimport weighted_total
 from .masses cimport open_masses, summarise, total_mass
 from .rows cimport MAX_BLOCK, Data, block_rows, block_weights, ceil_div, copy_row, some_rows
 from .screens cimport (
-    Desk, begin_scan, bound_above, bound_below, error_for, prepare_centres, review, score_tile
+    Desk, begin_scan, bound_above, bound_below, error_for, prepare_centres, review, score_tile,
+    warm_up,
 )
 from .simd cimport EXACT, MAX_TILE, PAD, Kernels, first_lanes, list_range, lowest_bit, pad_list
 from .threads cimport run
@@ -34,7 +35,6 @@ cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t t
     it.screen = screen
     open_masses(&it.closest, call, data, by_peak)
     it.reach = new_floats(call, data.rows.n + PAD)
-    it.nearest = new_ints(call, data.rows.n)
     it.candidates = new_rows(call, trials, &data.rows)
     it.candidate_order = new_ints(call, trials + PAD)
     it.safe = new_floats(call, k + PAD)
@@ -53,8 +53,9 @@ cdef inline Py_ssize_t block_lanes(const Coverage* it) noexcept nogil:
     return ceil_div(it.screen.data.block, it.screen.call.kernels.tile_rows) * it.candidates.n
 
 
-cdef void start_cover(Coverage* it, Rows* seeds, Py_ssize_t row) noexcept nogil:
-    """Make a row the first seed. It and later ones are written to `seeds`."""
+cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t row) noexcept nogil:
+    """Make a row the first seed. Seeds are written to `seeds`, and rows' labels to `nearest`."""
+    it.nearest = nearest
     it.seeds = seeds[0]
     it.seeds.n = 0
     it.pruning = False
@@ -136,6 +137,7 @@ cdef Py_ssize_t list_unpruned(Coverage* it, Py_ssize_t block, int32_t* listed) n
         safe[i] = it.safe[it.nearest[start + i]]
     count = it.screen.call.kernels.overlapping(safe, it.reach + start, count, listed)
     pad_list(listed, count)
+    warm_up(it.screen, block, listed, count)
     return count
 
 

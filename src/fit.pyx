@@ -60,10 +60,10 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
 
 
 cdef void run_once(Seeder* seeder, Lloyd* iterations, Clustering* result) noexcept nogil:
-    seeding.seed(seeder, &result.centres)
+    cdef bint labelled = seeding.seed(seeder, &result.centres, result.labels)
     if iterations.verbose:
         report(seeder.call, Progress(SEEDED, 0, 0, 0, 0, 0))
-    result.n_iter = lloyd(iterations, &result.centres, result.labels)
+    result.n_iter = lloyd(iterations, &result.centres, result.labels, labelled)
     result.inertia = measure(seeder.call, seeder.screen.data, &result.centres, result.labels, NULL)
 
 
@@ -122,7 +122,7 @@ cdef Status plus_plus(const Rows* rows, const double* weights, Py_ssize_t trials
     open_screen(&screen, &call, &data, trials, seeding_demand(k, trials))
     open_random(&random, &call, seed)
     open_seeder(&seeder, &screen, &random, PLUS_PLUS, k, trials)
-    seeding.seed(&seeder, centres)
+    seeding.seed(&seeder, centres, new_ints(&call, rows.n))
     if not call.status:
         memcpy(indices, seeder.chosen, k * sizeof(Py_ssize_t))
     return end_call(&call)

@@ -6,13 +6,13 @@ from .distance cimport measure
 from .update cimport open_updater, update
 
 
-cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels) noexcept nogil:
+cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled) noexcept nogil:
     """Improve the centres in place, label the rows by them, and return the iterations run."""
     cdef Call* call = it.assigner.screen.call
     cdef Py_ssize_t iteration, moved
     cdef double inertia, shift
 
-    assign(&it.assigner, centres, labels)
+    assign(&it.assigner, centres, labels, labelled)
     for iteration in range(it.max_iter):
         moved = it.assigner.moves.total
         if it.verbose:

@@ -5,7 +5,7 @@ A row of weight 0 is never picked. When every value is 0, the first other row is
 
 from .calls cimport new_doubles, release
 from .distance cimport weighted_total
-from .rows cimport block_rows, block_weights, first_with_weight
+from .rows cimport block_rows, block_weights, first_with_weight, has_weight
 from .threads cimport run
 
 
@@ -20,7 +20,7 @@ cdef void close_masses(Masses* it) noexcept nogil:
 
 
 cdef void summarise(Masses* it, Py_ssize_t block) noexcept nogil:
-    cdef double* values = it.values + block * it.data.block
+    cdef const double* values = it.values + block * it.data.block
     cdef const double* weights = block_weights(it.data, block)
     cdef Py_ssize_t i, count = block_rows(it.data, block).n
     cdef double peak = 0
@@ -28,9 +28,8 @@ cdef void summarise(Masses* it, Py_ssize_t block) noexcept nogil:
         it.summaries[block] = weighted_total(values, weights, count)
         return
     for i in range(count):
-        if weights and weights[i] == 0:
-            values[i] = 0
-        peak = max(peak, values[i])
+        if weights == NULL or weights[i] > 0:
+            peak = max(peak, values[i])
     it.summaries[block] = peak
 
 
@@ -59,7 +58,7 @@ cdef Py_ssize_t largest(const Masses* it) noexcept nogil:
     if it.summaries[best] == 0:
         return first_with_weight(it.data)
     cdef Py_ssize_t row = best * it.data.block
-    while it.values[row] != it.summaries[best]:
+    while it.values[row] != it.summaries[best] or not has_weight(it.data, row):
         row += 1
     return row
 

@@ -110,6 +110,16 @@ def loosen(labels, drift, group_drift, upper, lower):
     return upper[:n], lower[:, :n], doubtful[:count], first[:found]
 
 
+def narrow(labels, closing, gaps):
+    """The narrowed gaps, and the rows in doubt."""
+    cdef Py_ssize_t n = len(labels)
+    labels, doubtful = np.array(labels, np.int32), np.empty(n + PAD, np.int32)
+    table, gaps = _padded(closing, np.float32), _padded(gaps, np.float32)
+    count = kernels_in_use().narrow(<int32_t*>at(labels), n, <float*>at(table), len(closing),
+                                    <float*>at(gaps), <int32_t*>at(doubtful))
+    return gaps[:n], doubtful[:count]
+
+
 def mean(X, weights, added, removed):
     """The mean after some rows join a sum and some leave it, and whether it is spoiled."""
     cdef const Kernels* kernels = kernels_in_use()

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
 
 from .calls cimport NOT_FINITE, Call, fail
-from .rows cimport MAX_BLOCK, Rows, some_rows
+from .rows cimport MAX_BLOCK, Rows
 from .screens cimport bound_above, bound_below
 
 cdef enum:
@@ -69,25 +69,3 @@ cdef inline void challenge(Recheck* it, int32_t row, int32_t centre) noexcept no
         it.best[row] = INFINITY
         enqueue(it, row, it.labels[row])
     enqueue(it, row, centre)
-
-
-cdef inline void compare_with_all(Recheck* it, int32_t row, const int32_t* in_order) noexcept nogil:
-    """Label a row with no screen, where one would cost more to set up than it saves."""
-    cdef Rows target = some_rows(&it.rows, row, 1)
-    cdef double distances[QUEUE]
-    cdef double best = INFINITY, second = INFINITY
-    cdef Py_ssize_t i, count, first = 0
-    it.labels[row] = 0
-    while first < it.centres.n:
-        count = min(QUEUE, it.centres.n - first)
-        it.call.kernels.distances(it.centres, in_order + first, &target, NULL, count, distances)
-        for i in range(count):
-            if distances[i] < best:
-                it.labels[row], best, second = first + i, distances[i], best
-            elif distances[i] < second:
-                second = distances[i]
-            elif not distances[i] < INFINITY:
-                fail(it.call, NOT_FINITE)
-        first += count
-    it.upper[row] = bound_above(best, it.scale)
-    it.lower[row] = bound_below(second, it.scale)

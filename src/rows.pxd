@@ -1,5 +1,6 @@
 # Views of the caller's matrices, and the blocks that work on them is cut into.
 
+from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
 
@@ -9,6 +10,10 @@ cdef extern from "simd/kernels.h" nogil:
         Py_ssize_t n
         Py_ssize_t d
         bint single
+
+
+cdef extern from "system.h" nogil:
+    void prefetch "kc_prefetch"(const void* address)
 
 
 cdef enum:
@@ -90,3 +95,16 @@ cdef inline Py_ssize_t first_with_weight(const Data* data) noexcept nogil:
     while i < data.rows.n - 1 and not has_weight(data, i):
         i += 1
     return i
+
+
+cdef inline void prefetch_rows(const char* rows, Py_ssize_t size, const int32_t* listed,
+                               Py_ssize_t count) noexcept nogil:
+    """Start fetching rows that are listed in rising order, before a kernel asks for them."""
+    cdef Py_ssize_t i, span = (listed[count - 1] + 1) * size if count else 0
+    if span <= min(256 * count, 1 << 17):  # so close that streaming them all is quicker
+        for i in range(span // 64):
+            prefetch(rows + 64 * i)
+        return
+    for i in range(min(count, 64)):  # the kernels look further ahead themselves
+        prefetch(rows + listed[i] * size)
+        prefetch(rows + listed[i] * size + min(size - 1, 64))

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t
 
 from .calls cimport Call
 from .costs cimport Demand, Plan
-from .rows cimport Data, Rows, block_rows
+from .rows cimport Data, Rows, block_rows, prefetch_rows, row_bytes
 from .simd cimport FLOAT32, Candidate, Error, Scored
 
 
@@ -54,6 +54,16 @@ cdef inline void score_tile(const Screen* screen, Desk* desk, Py_ssize_t block,
         encode_tile(screen, &rows, listed, desk.scored.tile, True)
     screen.call.kernels.score(&desk.scored, screen.centres + first * screen.words, screen.words,
                               screen.plan.precision)
+
+
+cdef inline void warm_up(const Screen* screen, Py_ssize_t block, const int32_t* listed,
+                         Py_ssize_t count) noexcept nogil:
+    cdef Rows rows = block_rows(screen.data, block)
+    if screen.records:
+        prefetch_rows(<char*>(screen.records + block * screen.data.block * screen.words),
+                      screen.words * sizeof(float), listed, count)
+    else:
+        prefetch_rows(rows.data, row_bytes(&rows), listed, count)
 
 
 cdef inline void begin_scan(Desk* desk, Py_ssize_t rows, Py_ssize_t centres,

@@ -9,7 +9,7 @@ from libc.string cimport memset
 
 from .calls cimport allocate, new_doubles, new_floats, release
 from .costs cimport (
-    cheapest_plan, finer_plan, pair_cycles, pass_cycles, record_words, setup_cycles, tile_cycles
+    cheapest_plan, finer_plan, pass_cycles, recheck_cycles, record_words, setup_cycles, tile_cycles
 )
 from .frames cimport find_frame
 from .rows cimport MAX_BLOCK, ceil_div
@@ -17,7 +17,7 @@ from .simd cimport EXACT, HALF_NORM, MAX_TILE, PAD, RESIDUAL, list_range
 from .threads cimport run
 
 # Rechecks thin out as seeds are added and centres settle, so a change of screen can wait.
-cdef double PATIENCE = 4
+cdef double PATIENCE = 2
 
 
 cdef struct Preparation:
@@ -131,7 +131,7 @@ cdef bint review(Screen* screen, double extrapolation) noexcept nogil:
     for thread in range(screen.call.threads):
         desk = &screen.desks[thread]
         screen.debt += extrapolation * (
-            desk.wasted_pairs * (20 + pair_cycles(rows))
+            desk.wasted_pairs * recheck_cycles(rows, screen.plan)
             + tile_cycles(screen.call.kernels, rows, screen.plan, desk.screened)
             - tile_cycles(screen.call.kernels, rows, finer, desk.screened)
         )

@@ -1,3 +1,5 @@
+from libc.stdint cimport int32_t
+
 from .calls cimport Call
 from .costs cimport Demand
 from .coverage cimport Coverage
@@ -32,4 +34,4 @@ cdef Py_ssize_t usual_trials(Method method, Py_ssize_t k) noexcept nogil
 cdef Demand seeding_demand(Py_ssize_t k, Py_ssize_t trials) noexcept nogil
 cdef void open_seeder(Seeder* it, Screen* screen, Random* random, Method method, Py_ssize_t k,
                       Py_ssize_t trials) noexcept nogil
-cdef void seed(Seeder* it, Rows* centres) noexcept nogil
+cdef bint seed(Seeder* it, Rows* centres, int32_t* labels) noexcept nogil

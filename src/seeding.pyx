@@ -38,26 +38,29 @@ cdef void open_seeder(Seeder* it, Screen* screen, Random* random, Method method,
         open_coverage(&it.coverage, screen, k, trials, by_peak=method == FARTHEST)
 
 
-cdef void seed(Seeder* it, Rows* centres) noexcept nogil:
+cdef bint seed(Seeder* it, Rows* centres, int32_t* labels) noexcept nogil:
+    """Return whether that also gave each row the label of its nearest seed."""
     if it.call.status or it.method == GIVEN:
-        return
+        return False
     if it.method == CALLBACK:
         if not it.call.callbacks.start(it.call.callbacks.context, centres):
             fail(it.call, CANCELLED)
     elif it.method == RANDOM:
         pick_at_random(it, centres)
     else:
-        spread_out(it, centres)
+        spread_out(it, centres, labels)
+        return True
+    return False
 
 
-cdef void spread_out(Seeder* it, Rows* centres) noexcept nogil:
+cdef void spread_out(Seeder* it, Rows* centres, int32_t* labels) noexcept nogil:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007), or always the farthest row."""
     cdef Py_ssize_t c, t
     draw(it.random, it.uniforms, 1)
     if it.call.status:
         return
     it.chosen[0] = sample_by_weight(it.screen.data, it.uniforms[0])
-    start_cover(&it.coverage, centres, it.chosen[0])
+    start_cover(&it.coverage, centres, labels, it.chosen[0])
     for c in range(1, centres.n):
         if it.method == PLUS_PLUS:
             draw(it.random, it.uniforms, it.trials)

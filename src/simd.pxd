@@ -48,6 +48,8 @@ cdef extern from "simd/kernels.h" nogil:
         void weigh(const Scored*, const float*, const float*, uint32_t*, float*) nogil
         Py_ssize_t loosen(const int32_t*, Py_ssize_t, const float*, Py_ssize_t,
                           const float*, Py_ssize_t, float*, float*, Py_ssize_t, int32_t*) nogil
+        Py_ssize_t narrow(const int32_t*, Py_ssize_t, const float*, Py_ssize_t, float*,
+                          int32_t*) nogil
         Py_ssize_t overlapping(const float*, const float*, Py_ssize_t, int32_t*) nogil
         void accumulate(const Rows*, const double*, const int32_t*, const int32_t*,
                         Py_ssize_t, double, double*, Py_ssize_t) nogil

@@ -3,6 +3,7 @@
 from .assign cimport Assigner, assign, open_assigner
 from .calls cimport Call, begin_call, end_call, new_doubles
 from .costs cimport Demand, pass_cycles
+from .direct cimport label_one_row
 from .distance cimport measure
 from .rows cimport Data, in_blocks
 from .screens cimport Screen, open_screen
@@ -21,9 +22,12 @@ cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* 
     cdef Screen screen
     cdef Assigner assigner
     refuse_underflow(&call, &of_centres)
-    open_screen(&screen, &call, &data, k, Demand(1, k))
-    open_assigner(&assigner, &screen, k, remembers=False)
-    assign(&assigner, centres, out.labels)
+    if rows.n == 1:
+        out.labels[0] = label_one_row(&call, rows, centres)
+    else:
+        open_screen(&screen, &call, &data, k, Demand(1, k))
+        open_assigner(&assigner, &screen, k, remembers=False)
+        assign(&assigner, centres, out.labels, labelled=False)
     if out.inertia:
         out.inertia[0] = measure(&call, &data, centres, out.labels, NULL)
     if out.sums:

@@ -7,7 +7,7 @@ So the sums have the same bits however the work is shared among threads.
 from libc.string cimport memset
 
 from .calls cimport allocate, keep_going, new_counts, new_doubles
-from .rows cimport MAX_BLOCK, Rows, block_rows, block_weights, ceil_div
+from .rows cimport MAX_BLOCK, Rows, block_rows, block_weights, ceil_div, prefetch_rows, row_bytes
 from .simd cimport PAD, SUM_CHUNK, list_range
 from .threads cimport run
 
@@ -66,7 +66,8 @@ cdef void sum_share(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Py_ssize_t slab = index // sums.shares, share = index % sums.shares
     cdef int32_t first = share * sums.k // sums.shares, end = (share + 1) * sums.k // sums.shares
     cdef int32_t listed[MAX_BLOCK + PAD]
-    cdef Py_ssize_t block, start, i, count, entry = slab * sums.slab_entries + first
+    cdef const int32_t* rows
+    cdef Py_ssize_t block, count, entry = slab * sums.slab_entries + first
     if moves == NULL:
         memset(sums.partials + (slab * sums.k + first) * sums.stride, 0,
                (end - first) * sums.stride * sizeof(double))
@@ -76,16 +77,17 @@ cdef void sum_share(void* job, Py_ssize_t index, int thread) noexcept nogil:
     for block in range(slab * sums.slab, min((slab + 1) * sums.slab, sums.data.blocks)):
         if block % 16 == 15 and not keep_going(sums.call, thread):
             return
-        start = block * sums.data.block
         if moves == NULL:
-            add_rows(sums, block, listed, sums.labels + start, block_rows(sums.data, block).n,
-                     1, first, end)
-        elif moves.counts[block]:
-            count = moves.counts[block]
-            for i in range(count):
-                listed[i] = sums.labels[start + moves.rows[start + i]]
-            add_rows(sums, block, moves.rows + start, moves.sources + start, count, -1, first, end)
-            add_rows(sums, block, moves.rows + start, listed, count, 1, first, end)
+            add_rows(sums, block, listed, sums.labels + block * sums.data.block,
+                     block_rows(sums.data, block).n, 1, first, end)
+            continue
+        if block + 1 < sums.data.blocks:
+            prefetch_rows(block_rows(sums.data, block + 1).data, row_bytes(&sums.data.rows),
+                          moves.lists + moves.starts[block + 1], moves.counts[block + 1])
+        count, rows = moves.counts[block], moves.lists + moves.starts[block]
+        if count:
+            add_rows(sums, block, rows, rows + count, count, -1, first, end)
+            add_rows(sums, block, rows, rows + 2 * count, count, 1, first, end)
 
 
 cdef void sum_afresh(Sums* sums, const int32_t* labels) noexcept nogil:

@@ -50,9 +50,11 @@ static inline void kc_in_child(void) { kc_threads_lost |= kc_pause_failed; }
 #ifdef _MSC_VER
 #include <intrin.h>
 #define kc_lowest_bit _tzcnt_u32
-#define kc_take_next(counter) (_InterlockedIncrement64(counter) - 1)
+#define kc_fetch_and_add _InterlockedExchangeAdd64
+#define kc_prefetch(address) ((void)(address))
 #else
-#define kc_take_next(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#define kc_prefetch __builtin_prefetch
+#define kc_fetch_and_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
 #define kc_lowest_bit __builtin_ctz
 #endif
 

@@ -10,7 +10,6 @@ cdef extern from "system.h" nogil:
     const char* KC_OPENMP
     bint kc_threads_lost
     int kc_guard_fork()
-    Py_ssize_t kc_take_next(Py_ssize_t* counter)
     int omp_get_max_threads()
     int omp_get_num_procs()
 
@@ -71,7 +70,7 @@ cdef void work(Call* call, Task task, void* job, int thread) noexcept nogil:
     for turn in range(call.threads):
         share = &call.shares[(thread + turn) % call.threads]
         while share.next < share.end:
-            index = kc_take_next(&share.next)
+            index = fetch_and_add(&share.next, 1)
             if not keep_going(call, thread):
                 return
             if index < share.end:

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcmp
 
-from .bounds cimport forget_row
+from .bounds cimport forget
 from .calls cimport Call, keep_going, new_doubles, new_ints, new_rows
 from .distance cimport measure, weighted_total
 from .masses cimport Masses, close_masses, largest, open_masses, remove_row, summarise_all
@@ -108,6 +108,6 @@ cdef void refill_empty_clusters(Updater* it) noexcept nogil:
         if cluster_size(sums, labels[row]) > 1:
             move_row(sums, row, labels[row], empty)
             labels[row] = empty
-            forget_row(&it.assigner.bounds, sums.data, row)
+            forget(&it.assigner.bounds, sums.data, row, 1)
             empty = next_empty(sums, empty)
     close_masses(&far)

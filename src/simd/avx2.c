@@ -69,6 +69,7 @@ INLINE vd d_abs(vd a) { vd sign = d_set(-0.0); BOTH(_mm256_andnot_pd, sign, a); 
 INLINE vd d_sqrt(vd a) { return (vd){_mm256_sqrt_pd(a.low), _mm256_sqrt_pd(a.high)}; }
 INLINE vd d_muladd(vd a, vd b, vd c) { BOTH3(_mm256_fmadd_pd, a, b, c); }
 INLINE vd d_fused_excess(vd a, vd b, vd c) { BOTH3(_mm256_fmsub_pd, a, b, c); }
+INLINE vd d_sub_aside(vd a, vd b) { return d_fused_excess(a, d_set(1.0), b); }
 INLINE v8 d_narrow(vd a) { return _mm256_set_m128(_mm256_cvtpd_ps(a.high), _mm256_cvtpd_ps(a.low)); }
 
 INLINE vd d_widen(const float *p)

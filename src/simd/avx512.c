@@ -65,6 +65,7 @@ typedef __m256 v8;
 #define d_set _mm512_set1_pd
 #define d_add _mm512_add_pd
 #define d_sub _mm512_sub_pd
+#define d_sub_aside(a, b) d_fused_excess(a, d_set(1.0), b)
 #define d_mul _mm512_mul_pd
 #define d_div _mm512_div_pd
 #define d_max _mm512_max_pd

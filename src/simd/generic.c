@@ -85,6 +85,8 @@ INLINE void d_store(double *p, vd a) { d_store_part(p, a, 8); }
 INLINE vd d_set(double x) { EACH(vd, x); }
 INLINE vd d_add(vd a, vd b) { EACH(vd, a.v[i] + b.v[i]); }
 INLINE vd d_sub(vd a, vd b) { EACH(vd, a.v[i] - b.v[i]); }
+/* The same bits as d_sub, from the multipliers where adders have pipes of their own. */
+#define d_sub_aside d_sub
 INLINE vd d_mul(vd a, vd b) { EACH(vd, a.v[i] * b.v[i]); }
 INLINE vd d_div(vd a, vd b) { EACH(vd, a.v[i] / b.v[i]); }
 INLINE vd d_max(vd a, vd b) { EACH(vd, a.v[i] > b.v[i] ? a.v[i] : b.v[i]); }

@@ -83,6 +83,8 @@ typedef struct {
     ptrdiff_t (*loosen)(const int32_t *labels, ptrdiff_t count, const float *drift, ptrdiff_t k,
                         const float *group_drift, ptrdiff_t groups, float *upper, float *lower,
                         ptrdiff_t stride, int32_t *list);
+    ptrdiff_t (*narrow)(const int32_t *labels, ptrdiff_t count, const float *closing, ptrdiff_t k,
+                        float *gaps, int32_t *list);
     ptrdiff_t (*overlapping)(const float *lower, const float *upper, ptrdiff_t count,
                              int32_t *list);
     /* tile_sums.h */

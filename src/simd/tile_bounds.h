@@ -1,5 +1,8 @@
 /* Triangle bounds for a block of rows. The float arrays are padded to whole vectors. */
 
+/* The processor's own prefetching stops at each page, and starts slowly. */
+#define AHEAD 512
+
 /* Appends the lanes of rows i onward, up to `count`, where lower does not exceed upper. */
 INLINE int list_overlaps(vf lower, vf upper, ptrdiff_t i, ptrdiff_t count, int32_t *list)
 {
@@ -15,29 +18,59 @@ static ptrdiff_t overlapping(const float *lower, const float *upper, ptrdiff_t c
     return found;
 }
 
+/* table[labels[i]] for the vector of rows at i. `last` stands in for a partial one. */
+INLINE vf by_label(const float *table, ptrdiff_t k, const int32_t *labels, ptrdiff_t i,
+                   ptrdiff_t count, const int32_t *last)
+{
+    prefetch(labels + i + AHEAD);
+    return f_look_up(table, k, i + LANES <= count ? labels + i : last);
+}
+
+INLINE void copy_last(int32_t last[LANES], const int32_t *labels, ptrdiff_t count)
+{
+    for (ptrdiff_t i = 0; i < LANES; i++)
+        last[i] = i < count % LANES ? labels[count / LANES * LANES + i] : 0;
+}
+
+/* Rounds down, stops at 0, and so also clears infinity minus infinity. */
+INLINE vf lessen(float *bound, vf by)
+{
+    vf less = f_max(f_sub(f_mul(f_load(bound), f_set(1 - 0x1p-22f)), by), f_set(0.0f));
+    f_store(bound, less);
+    prefetch(bound + AHEAD);
+    return less;
+}
+
 /* When a centre drifts, its distance to a row changes by no more than the drift. Widens
  * each row's bounds so, rounding outward, and lists the rows whose label is now in doubt. */
 static ptrdiff_t loosen(const int32_t *labels, ptrdiff_t count, const float *drift, ptrdiff_t k,
                         const float *group_drift, ptrdiff_t groups, float *upper, float *lower,
                         ptrdiff_t stride, int32_t *list)
 {
-    int32_t last[LANES] = {0};
-    memcpy(last, labels + count / LANES * LANES, count % LANES * sizeof *labels);
-
+    int32_t last[LANES];
     ptrdiff_t found = 0;
+    copy_last(last, labels, count);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
-        vf own = f_look_up(drift, k, i + LANES <= count ? labels + i : last);
+        vf own = by_label(drift, k, labels, i, count, last), least = f_set(INFINITY);
         vf above = f_mul(f_add(f_load(upper + i), own), f_set(1 + 0x1p-22f));
-        vf least = f_set(INFINITY);
         f_store(upper + i, above);
-        for (ptrdiff_t g = 0; g < groups; g++) {
-            float *bound = lower + g * stride + i;
-            vf below = f_muladd(f_load(bound), f_set(1 - 0x1p-22f), f_set(-group_drift[g]));
-            below = f_max(below, f_set(0.0f)); /* also clears infinity minus infinity */
-            f_store(bound, below);
-            least = f_min(below, least);
-        }
+        for (ptrdiff_t g = 0; g < groups; g++)
+            least = f_min(lessen(lower + g * stride + i, f_set(group_drift[g])), least);
         found += list_overlaps(least, above, i, count, list + found);
+    }
+    return found;
+}
+
+/* The same for one group, where only the gap between a row's two bounds is kept. */
+static ptrdiff_t narrow(const int32_t *labels, ptrdiff_t count, const float *closing, ptrdiff_t k,
+                        float *gaps, int32_t *list)
+{
+    int32_t last[LANES];
+    ptrdiff_t found = 0;
+    copy_last(last, labels, count);
+    for (ptrdiff_t i = 0; i < count; i += LANES) {
+        vf gap = lessen(gaps + i, by_label(closing, k, labels, i, count, last));
+        found += list_overlaps(gap, f_set(0.0f), i, count, list + found);
     }
     return found;
 }

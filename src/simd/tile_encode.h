@@ -1,20 +1,26 @@
 /* From rows to tiles and records. A `list` names this tile's rows, and goes on for two
  * more tiles with rows to prefetch. Tiles have room for words up to the next multiple of eight. */
 
-/* How many rows ahead to prefetch: a tile of short rows is done before memory answers. */
-INLINE ptrdiff_t lead_for(ptrdiff_t bytes) { return bytes <= 128 ? 2 * TILE : TILE; }
+/* Prefetches one byte of each of LANES later rows. A tile of short rows is done before
+ * memory answers, so those look further ahead; or, if they lie close, not at all, since
+ * they are then streaming in. */
+INLINE void prefetch_later(const void *rows, ptrdiff_t bytes, const int32_t *list, ptrdiff_t offset)
+{
+    const int32_t *later = list + (bytes <= 128 ? 2 * TILE : TILE);
+    if (bytes >= 64 || (later[LANES - 1] - later[0]) * bytes > 64 * LANES)
+        UNROLL for (int i = 0; i < LANES; i++)
+            prefetch((const char *)rows + later[i] * bytes + offset);
+}
 
 INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
                           const double *origin, double scale, float *out, vf norm, int single)
 {
     v8 narrow[LANES];
     vf columns[8];
-    const ptrdiff_t lead = lead_for(rows->d * (single ? 4 : 8));
     vd from = d_load(origin + j), by = d_set(scale);
     UNROLL for (int i = 0; i < LANES; i++) {
         vd x = load_features(row_at(rows, list[i], single), j, count, single);
         narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
-        prefetch(row_at(rows, list[i + lead], single) + j * (single ? 4 : 8));
     }
     transpose(narrow, columns);
     UNROLL for (int c = 0; c < 8; c++) {
@@ -27,15 +33,18 @@ INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j,
 INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, double scale,
                       float *tile, int single)
 {
+    const ptrdiff_t size = single ? 4 : 8, bytes = rows.d * size;
     for (int at = 0; at < TILE; at += LANES) {
         vf norm = f_set(0.0f);
         ptrdiff_t j = 0;
-        for (; j + 8 <= rows.d; j += 8)
+        for (; j + 8 <= rows.d; j += 8) {
+            if (j * size % 64 == 0)
+                prefetch_later(rows.data, bytes, list + at, j * size);
             norm = encode_features(&rows, list + at, j, 8, origin, scale, tile + at, norm, single);
+        }
+        prefetch_later(rows.data, bytes, list + at, bytes - 1);
         if (rows.d & 7)
             norm = encode_features(&rows, list + at, j, rows.d & 7, origin, scale, tile + at, norm, single);
-        UNROLL for (int i = 0; i < LANES; i++) /* a row's end is often on one more cache line */
-            prefetch(row_at(&rows, list[at + i + lead_for(rows.d * (single ? 4 : 8))] + 1, single) - 1);
         f_store(tile + at + KC_HALF_NORM * TILE, f_mul(norm, f_set(0.5f)));
         f_store(tile + at + KC_RESIDUAL * TILE, f_set(0.0f));
     }
@@ -128,8 +137,9 @@ static void load_records(const float *records, ptrdiff_t words, const int32_t *l
             transpose(rows, columns);
             UNROLL for (int c = 0; c < 8; c++)
                 f_store(tile + (w + c) * TILE + at, columns[c]);
-            UNROLL for (int i = 0; i < LANES; i++)
-                prefetch(records + list[at + i + lead_for(4 * words)] * words + (w + 8 < words ? w : words - 1));
+            if (w % 16 == 0)
+                prefetch_later(records, 4 * words, list + at, 4 * w);
         }
+        prefetch_later(records, 4 * words, list + at, 4 * words - 1);
     }
 }

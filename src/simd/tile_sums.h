@@ -17,7 +17,7 @@ INLINE void store_chunk(double *p, chunk sum)
 INLINE vd two_sum(vd *sum, vd x)
 {
     vd total = d_add(*sum, x), taken = d_sub(total, *sum);
-    vd error = d_add(d_sub(*sum, d_sub(total, taken)), d_sub(x, taken));
+    vd error = d_add(d_sub_aside(*sum, d_sub_aside(total, taken)), d_sub_aside(x, taken));
     *sum = total;
     return error;
 }

@@ -56,6 +56,7 @@ const kc_kernels KERNELS = {
     .sift = sift,
     .weigh = weigh,
     .loosen = loosen,
+    .narrow = narrow,
     .overlapping = overlapping,
     .accumulate = accumulate,
     .merge = merge,

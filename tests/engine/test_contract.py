@@ -29,6 +29,14 @@ def test_predict_is_the_reference_argmin(problem):
     assert_allclose(-scores.pop(), reference.inertia(X, centres, weights), rtol=1e-13)
 
 
+@pytest.mark.parametrize("threads", [1, 2, 3, 7])
+def test_one_row_against_many_centres(threads):
+    centres = np.tile(tables.ties(np.random.default_rng(0), 1500, 500), (2, 1))
+    model = KMeans.from_centers(centres, n_threads=threads)
+    for row in (0, 777, 1499):
+        assert model.predict(centres[row : row + 1] + 0.01) == [row]
+
+
 @given(tables.problems())
 def test_lloyd_is_the_oracles(problem):
     X, weights, k, seed = problem

@@ -96,6 +96,11 @@ def test_bounds_loosen_outward(isa, n, k, groups):
     assert_array_equal(doubtful, np.flatnonzero(below.min(axis=0) <= above))
     assert_array_equal(first, np.flatnonzero(below[0] <= above))
 
+    gaps, doubtful = probes.narrow(labels, drift, upper)
+    exact = np.maximum(upper.astype(float) - drift[labels], 0)
+    assert ((exact >= gaps) & (gaps > exact - 1e-5)).all()
+    assert_array_equal(doubtful, np.flatnonzero(gaps == 0))
+
 
 @given(tables.problems())
 def test_sums_give_the_exact_mean_or_say_that_they_are_spoiled(isa, problem):
