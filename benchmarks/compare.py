@@ -10,7 +10,18 @@ from .resources import PER_LANE, SCREENS, Limits
 from .timing import Case, Timing, can_do, in_own_process, measure
 from .workloads import WORKLOADS, cached
 
-JOBS = ["lloyd", "fit", "seeding", "predict", "transform", "row", "resources"]
+DENSE = [name for name in WORKLOADS if not WORKLOADS[name].sparse]
+SPARSE = [name for name in WORKLOADS if WORKLOADS[name].sparse]
+LARGE = ["diamonds", "flights", "pixels", "blobs", "noise", "mnist", "topics"]
+TABLES = [
+    *((job, DENSE) for job in ("lloyd", "fit", "seeding", "predict", "transform", "row")),
+    *((job, SPARSE) for job in ("lloyd", "fit", "seeding", "predict")),
+    ("minibatch", LARGE),
+    ("bisecting", LARGE),
+    ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
+    ("resources", DENSE),
+]
+JOBS = list(dict(TABLES))
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -25,19 +36,20 @@ def figure(value: float) -> str:
 
 def cell(timing: Timing, ours: Timing) -> str:
     text = figure(1000 * timing.seconds)
-    if timing.inertia is None or ours.inertia is None:
+    if timing.quality is None or ours.quality is None:
         return text
     if timing is ours:
-        return f"{text} ({timing.inertia:.5g})"
-    return f"{text} ({timing.inertia / ours.inertia - 1:+.2%})"
+        return f"{text} ({timing.quality:.5g})"
+    return f"{text} ({timing.quality / ours.quality - 1:+.2%})"
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
-    cases = [Case(job, str(cached(name)), WORKLOADS[name].k) for name in workloads]
+    seeds = 10 if job in ("minibatch", "bisecting") else 3
+    cases = [Case(job, str(cached(name)), WORKLOADS[name].k, seeds) for name in workloads]
     timings = {
         library: measure(library, cases, python)
         for library, python in pythons.items()
-        if can_do(library, job)
+        if can_do(library, job) and (LIBRARIES[library].sparse or workloads[0] in DENSE)
     }
     peers = [library for library in timings if library != OURS and LIBRARIES[library].exact]
     rows, ratios = [], []
@@ -81,11 +93,14 @@ def main() -> None:
     pythons: dict[str, str | None] = {name: None for name in LIBRARIES if LIBRARIES[name].exact}
     if options.superkmeans:
         pythons["superkmeans"] = options.superkmeans
-    for job in options.jobs:
+    for job, usual in TABLES:
+        workloads = [name for name in usual if name in options.workloads]
+        if job not in options.jobs or not workloads:
+            continue
         if job == "resources":
-            resources(options.workloads)
+            resources(workloads)
         else:
-            compare(job, options.workloads, pythons)
+            compare(job, workloads, pythons)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Each library's public call for each job. A job that it can't do is simply missing.
 
 A method prepares what is not timed and returns the call that is. Where that call finds
-centres it returns them, so that their inertia can be shown.
+centres it returns them, or else its inertia or score, to be shown beside the time.
 """
 
 from collections.abc import Callable
@@ -17,12 +17,12 @@ ITERATIONS = 20
 
 
 class ScikitLearn:
-    exact = True
+    exact = sparse = True
 
     def __init__(self) -> None:
-        from sklearn import cluster
+        from sklearn import cluster, metrics
 
-        self.api = cluster
+        self.api, self.metrics = cluster, metrics
 
     def convert(self, X: Data) -> Data:
         return X
@@ -37,6 +37,17 @@ class ScikitLearn:
 
     def seeding(self, X: Data, k: int, seed: int) -> Timed:
         return lambda: self.api.kmeans_plusplus(X, k, random_state=seed)[0]
+
+    def minibatch(self, X: Data, k: int, seed: int) -> Timed:
+        model = self.api.MiniBatchKMeans(k, random_state=seed)
+        return lambda: model.fit(X).inertia_
+
+    def bisecting(self, X: Data, k: int, seed: int) -> Timed:
+        model = self.api.BisectingKMeans(k, random_state=seed)
+        return lambda: model.fit(X).inertia_
+
+    def silhouette(self, X: Data, labels: Data) -> Timed:
+        return lambda: self.metrics.silhouette_score(X, labels)
 
     def _fitted(self, centres: Data) -> Any:
         model = self.api.KMeans(len(centres), init=centres, n_init=1, max_iter=1)
@@ -55,11 +66,11 @@ class KMeansC(ScikitLearn):
     def __init__(self) -> None:
         import kmeans_c
 
-        self.api = kmeans_c
+        self.api = self.metrics = kmeans_c
 
 
 class Intelex(ScikitLearn):
-    seeding = None  # it has no public call for that
+    seeding = minibatch = bisecting = silhouette = None  # it has none of its own
 
     def __init__(self) -> None:
         from sklearnex import cluster
@@ -70,7 +81,7 @@ class Intelex(ScikitLearn):
 class Float32:
     """These get their float32 copy of the data for free."""
 
-    exact = True
+    exact, sparse = True, False
 
     def convert(self, X: Data) -> Data:
         return X.astype(np.float32)

@@ -11,13 +11,15 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .libraries import LIBRARIES, Timed
-from .workloads import Data
+from .workloads import Data, load
 
 MIN_SECONDS = 0.5  # repeat a call for at least this long...
 MIN_RUNS = 3  # ...and this often,
 LONG_SECONDS = 4  # unless that takes longer than this
+SILHOUETTE_ROWS = 20_000
 
 
 class Case(NamedTuple):
@@ -29,7 +31,7 @@ class Case(NamedTuple):
 
 class Timing(NamedTuple):
     seconds: float
-    inertia: float | None
+    quality: float | None  # the inertia, or the silhouette
 
 
 def method_name(job: str) -> str:
@@ -67,7 +69,7 @@ def measure(
     return [Timing(*answer) for answer in answers]
 
 
-def best_time(call: Timed) -> tuple[float, Any]:
+def best_time(call: Timed, patience: float = 1) -> tuple[float, Any]:
     times: list[float] = []
     began = time.perf_counter()
     while True:
@@ -75,34 +77,47 @@ def best_time(call: Timed) -> tuple[float, Any]:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
-        spent = time.perf_counter() - began
+        spent = (time.perf_counter() - began) / patience
         if spent > LONG_SECONDS or (spent > MIN_SECONDS and len(times) >= MIN_RUNS):
             return min(times), result
 
 
-def inertia_of(X: Data, centres: Data) -> float:
-    """By the same float64 NumPy code for every library."""
-    origin = centres.mean(axis=0, dtype=np.float64)
+def nearest(X: Any, centres: Data) -> tuple[Data, float]:
+    """Labels and inertia, by the same float64 NumPy code for every library."""
+    origin = np.zeros(1) if issparse(X) else centres.mean(axis=0, dtype=np.float64)
     centres = centres - origin
-    norms = (centres**2).sum(axis=1)
-    total = 0.0
-    for rows in np.array_split(X, 1 + len(X) * max(centres.shape) // 2**22):
-        rows = rows - origin
-        total += (norms - 2 * rows @ centres.T).min(axis=1).sum() + (rows**2).sum()
-    return float(total)
+    norms, labels, total = (centres**2).sum(axis=1), [], 0.0
+    for start in range(0, X.shape[0], 4096):
+        rows = X[start : start + 4096] if issparse(X) else X[start : start + 4096] - origin
+        scores = norms - 2 * (rows @ centres.T)
+        labels.append(scores.argmin(axis=1))
+        total += scores.min(axis=1).sum() + (rows**2).sum()
+    return np.concatenate(labels), float(total)
 
 
-def run_case(library: Any, case: Case) -> tuple[float, list[Data]]:
-    """The mean over seeds of the best time, and the centres found."""
-    X = library.convert(np.load(case.path))
-    start = X[np.random.default_rng(0).choice(len(X), case.k, replace=False)]
+def calls_for(library: Any, case: Case) -> list[Timed]:
+    X, rng = library.convert(load(case.path)), np.random.default_rng(0)
     prepare = getattr(library, method_name(case.job))
-    if case.job in ("fit", "seeding"):
-        calls = [prepare(X, case.k, seed) for seed in range(case.seeds)]
-    else:
-        calls = [prepare(X[:1] if case.job == "row" else X, start)]
-    times, results = zip(*map(best_time, calls), strict=True)
-    return mean(times), list(results) if case.job in ("lloyd", "fit", "seeding") else []
+    if case.job in ("fit", "seeding", "minibatch", "bisecting"):
+        return [prepare(X, case.k, seed) for seed in range(case.seeds)]
+    start = X[rng.choice(X.shape[0], case.k, replace=False)]
+    start = start.toarray() if issparse(start) else start
+    if case.job == "silhouette":
+        X = X[rng.permutation(X.shape[0])[:SILHOUETTE_ROWS]]
+        return [prepare(X, nearest(X, start)[0])]
+    return [prepare(X[:1] if case.job == "row" else X, start)]
+
+
+def run_case(library: Any, case: Case) -> tuple[float, list[Any]]:
+    """The mean over seeds of the best time, and what was found."""
+    calls = calls_for(library, case)
+    patience = min(1, 3 / len(calls))
+    times, results = zip(*(best_time(call, patience) for call in calls), strict=True)
+    return mean(times), [] if method_name(case.job) in ("predict", "transform") else list(results)
+
+
+def quality_of(result: Any, case: Case) -> float:
+    return float(result) if np.isscalar(result) else nearest(load(case.path), result)[1]
 
 
 def main() -> None:
@@ -112,7 +127,7 @@ def main() -> None:
     # Inertias come last, so that BLAS threads are not spinning while a clock runs.
     runs = [run_case(library, case) for case in cases]
     timings = [
-        Timing(seconds, mean(inertia_of(np.load(case.path), c) for c in found) if found else None)
+        Timing(seconds, mean(quality_of(result, case) for result in found) if found else None)
         for case, (seconds, found) in zip(cases, runs, strict=True)
     ]
     print(json.dumps(timings))

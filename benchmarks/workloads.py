@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 CACHE = Path(__file__).parent / ".cache"
@@ -78,9 +79,33 @@ def tokens() -> Data:
     return load_file(path)["embeddings.word_embeddings.weight"]
 
 
+def _documents(words: NDArray[np.integer], rng: np.random.Generator) -> Any:
+    """TF-IDF of documents of so many words. Each has one of 40 topics, which orders a
+    vocabulary of 30,000 in its own way and draws from it by Zipf's law."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    odds = 1 / np.arange(1, 30_001)
+    orders = rng.permuted(np.tile(np.arange(len(odds), dtype=np.int32), (40, 1)), axis=1)
+    document = np.repeat(np.arange(len(words), dtype=np.int32), words)
+    topic = rng.integers(len(orders), size=len(words))[document]
+    word = orders[topic, rng.choice(len(odds), len(document), p=odds / odds.sum())]
+    counts = scipy.sparse.coo_array((np.ones(len(word)), (document, word)), (len(words), len(odds)))
+    return TfidfTransformer().fit_transform(counts.tocsr())
+
+
+def topics() -> Any:
+    return _documents(np.full(50_000, 100), np.random.default_rng(0))
+
+
+def short() -> Any:
+    rng = np.random.default_rng(1)
+    return _documents(rng.poisson(20, 200_000), rng)
+
+
 class Workload(NamedTuple):
-    make: Callable[[], Data]
+    make: Callable[[], Any]
     k: int
+    sparse: bool = False
 
 
 WORKLOADS = {
@@ -93,13 +118,23 @@ WORKLOADS = {
     "patches": Workload(patches, 256),
     "mnist": Workload(mnist, 10),
     "tokens": Workload(tokens, 1024),
+    "topics": Workload(topics, 50, sparse=True),
+    "short": Workload(short, 50, sparse=True),
 }
 
 
 def cached(name: str) -> Path:
-    """The workload's .npy file, made if it is missing."""
-    path = CACHE / f"{name}.npy"
+    """The workload's file, made if it is missing."""
+    workload = WORKLOADS[name]
+    path = CACHE / f"{name}.{'npz' if workload.sparse else 'npy'}"
     if not path.exists():
         CACHE.mkdir(exist_ok=True)
-        np.save(path, np.ascontiguousarray(WORKLOADS[name].make()))
+        if workload.sparse:
+            scipy.sparse.save_npz(path, workload.make(), compressed=False)
+        else:
+            np.save(path, np.ascontiguousarray(workload.make()))
     return path
+
+
+def load(path: str) -> Any:
+    return scipy.sparse.load_npz(path) if path.endswith(".npz") else np.load(path)

@@ -4,19 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._functions import k_means, kmeans_plusplus
-    from ._kmeans import KMeans
-    from ._runtime import build_info
-
-__all__ = ["KMeans", "build_info", "k_means", "kmeans_plusplus"]
+    from ._bisecting import BisectingKMeans as BisectingKMeans
+    from ._dispersion import calinski_harabasz_score as calinski_harabasz_score
+    from ._dispersion import davies_bouldin_score as davies_bouldin_score
+    from ._functions import k_means as k_means
+    from ._functions import kmeans_plusplus as kmeans_plusplus
+    from ._kmeans import KMeans as KMeans
+    from ._minibatch import MiniBatchKMeans as MiniBatchKMeans
+    from ._runtime import build_info as build_info
+    from ._silhouette import silhouette_samples as silhouette_samples
+    from ._silhouette import silhouette_score as silhouette_score
 
 # Loaded on first use, since importing scikit-learn takes about a second.
 _HOMES = {
+    "BisectingKMeans": "_bisecting",
     "KMeans": "_kmeans",
+    "MiniBatchKMeans": "_minibatch",
     "build_info": "_runtime",
+    "calinski_harabasz_score": "_dispersion",
+    "davies_bouldin_score": "_dispersion",
     "k_means": "_functions",
     "kmeans_plusplus": "_functions",
+    "silhouette_samples": "_silhouette",
+    "silhouette_score": "_silhouette",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 from sklearn.utils._param_validation import Interval, validate_parameter_constraints
 
 from ._engine import bindings
+from ._engine.hooks import Refusal
 from ._inputs import (
-    Matrix,
-    as_matrix,
     as_random,
+    as_rows,
     as_weights,
     check_enough_rows,
-    explain,
-    is_plain,
     is_plain_count,
     is_plain_seed,
 )
 from ._kmeans import KMeans
+from ._refusals import explain
+from ._rows import Matrix
 
 
 def k_means(
@@ -78,7 +78,7 @@ def kmeans_plusplus(
 
     Parameters
     ----------
-    X : array-like of shape (n_samples, n_features)
+    X : array-like or sparse matrix of shape (n_samples, n_features)
     n_clusters : int
     sample_weight : array-like of shape (n_samples,), default=None
         A row of weight 0 is never chosen.
@@ -105,18 +105,23 @@ def kmeans_plusplus(
             },
             "kmeans_plusplus",
         )
-    if not is_plain(X):
-        X = as_matrix(X, "X")
-    check_enough_rows(len(X), n_clusters)
-    if x_squared_norms is not None and len(x_squared_norms) != len(X):
+    X = as_rows(X)
+    check_enough_rows(X.shape[0], n_clusters)
+    if x_squared_norms is not None and len(x_squared_norms) != X.shape[0]:
         raise ValueError(
             f"The length of x_squared_norms {len(x_squared_norms)} should be equal to the length "
-            f"of n_samples {len(X)}."
+            f"of n_samples {X.shape[0]}."
         )
-    weights = as_weights(sample_weight, len(X))
+    weights = as_weights(sample_weight, X.shape[0])
     try:
-        return bindings.plus_plus(
-            X, weights.values, n_clusters, n_local_trials or 0, as_random(random_state)
+        return bindings.seed(
+            X,
+            weights.values,
+            n_clusters,
+            "k-means++",
+            n_local_trials or 0,
+            as_random(random_state),
+            0,
         )
-    except bindings.Refusal as refusal:
+    except Refusal as refusal:
         raise explain(refusal, X=X) from None

@@ -1,4 +1,4 @@
-"""From what users pass to what the engine takes, and from its refusals to messages.
+"""From what users pass to what the engine takes.
 
 scikit-learn's validation costs more than a small fit. So input that is plainly right
 passes at once, and all other input goes through scikit-learn. NaN and infinity are left
@@ -6,31 +6,37 @@ to the engine, which meets them in a pass that it makes anyway.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Number
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
 from . import _runtime  # noqa: F401  (tells the engine the CPU quota)
-from ._engine.bindings import Refusal, Underflow
-
-type Matrix = NDArray[np.floating[Any]]
+from ._rows import Matrix, Rows, aligned, from_scipy
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
-AS_ROWS: dict[str, Any] = {"dtype": FLOATS, "order": "C", "ensure_all_finite": False}
+AS_ROWS: dict[str, Any] = {
+    "accept_sparse": "csr",
+    "dtype": FLOATS,
+    "order": "C",
+    "ensure_all_finite": False,
+}
 
 
 class Weights(NamedTuple):
     values: NDArray[np.float64] | None
     exponent: int = 0  # the user's weights are the values times 2 ** exponent
+    factor: float = 1.0  # from squared distances to the metric's own
 
     def restore(self, inertia: float) -> float:
         """The inertia under the user's weights."""
         try:
-            return math.ldexp(inertia, self.exponent)
+            return math.ldexp(inertia * self.factor, self.exponent)
         except OverflowError:
             raise ValueError(
                 "sample_weight is so large that the inertia is beyond the range of float64."
@@ -52,20 +58,31 @@ def is_plain(X: Any) -> TypeGuard[Matrix]:
     )
 
 
-def aligned(array: NDArray[Any]) -> NDArray[Any]:
-    return np.require(array, requirements=["C", "A", "E"])
+def as_rows(X: Any, name: str = "X", check: Callable[..., Any] | None = None) -> Rows:
+    """Dense or sparse rows. `check` stands in for scikit-learn's `check_array`."""
+    if check is None and is_plain(X):
+        return X
+    with naming(name):
+        X = check(X, **AS_ROWS) if check else check_array(X, input_name=name, **AS_ROWS)
+        return from_scipy(X) if issparse(X) else aligned(X)
 
 
 def as_matrix(values: Any, name: str, **options: Any) -> Matrix:
-    """A float matrix, with errors that name the argument."""
+    """A dense array, such as centres."""
+    with naming(name):
+        values = check_array(values, input_name=name, **(AS_ROWS | options))
+        return aligned(values.toarray() if issparse(values) else values)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Make sure that an error names the argument."""
     try:
-        return aligned(check_array(values, input_name=name, **(AS_ROWS | options)))
+        yield
     except ValueError as error:
-        raise named(error, name) from None
-
-
-def named(error: ValueError, name: str) -> ValueError:
-    return error if name in str(error).split() else ValueError(f"Invalid {name}: {error}")
+        if name in str(error).split():
+            raise
+        raise ValueError(f"Invalid {name}: {error}") from None
 
 
 def as_weights(sample_weight: Any, n: int) -> Weights:
@@ -110,28 +127,3 @@ def is_plain_count(value: Any) -> bool:
 def check_enough_rows(n: int, n_clusters: int) -> None:
     if n < n_clusters:
         raise ValueError(f"n_samples={n} should be >= n_clusters={n_clusters}.")
-
-
-def explain(refusal: Refusal, **arrays: Matrix) -> ValueError:
-    """Why the engine refused these arrays, each under the name that the user knows."""
-    names = " and ".join(arrays)
-    if isinstance(refusal, Underflow):
-        return ValueError(
-            f"The values of {names} are out of range: they differ by less than 1e-135, so their "
-            "squared distances underflow float64. Scale the data up."
-        )
-    for name, array in arrays.items():
-        if np.isnan(array.min()):
-            return ValueError(f"Input {name} contains NaN, first in row {_first(np.isnan(array))}.")
-        if np.isinf(array.min()) or np.isinf(array.max()):
-            row = _first(np.isinf(array))
-            return ValueError(f"Input {name} contains infinity, first in row {row}.")
-    largest = max(max(array.max(), -array.min()) for array in arrays.values())
-    return ValueError(
-        f"The values of {names} are out of range: they reach {largest:.3g}, so their distances "
-        "overflow. Scale the data down."
-    )
-
-
-def _first(cells: NDArray[np.bool_]) -> int:
-    return int(cells.argmax()) // int(cells.shape[1])

@@ -1,35 +1,16 @@
 """The KMeans estimator."""
 
-import sys
-import warnings
-from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
-from ._base import CentreModel
-from ._engine import bindings
-from ._engine.calls import Stage
-from ._inputs import (
-    Matrix,
-    as_matrix,
-    as_random,
-    as_weights,
-    check_enough_rows,
-    explain,
-    is_plain,
-    is_plain_count,
-    is_plain_seed,
-)
-
-# Each way to start, and the restarts that n_init="auto" gives it.
-_RESTARTS = {"k-means++": 1, "farthest": 1, "random": 10}
-_ALGORITHMS = {"lloyd", "elkan"}
-_COUNT = Interval(Integral, 1, None, closed="left")
+from ._base import COUNT, METRICS, CentreModel
+from ._inputs import as_matrix, is_plain, is_plain_count, is_plain_seed
+from ._lloyd import ALGORITHMS, run_lloyd
+from ._rows import dense
+from ._starts import METHODS, count_starts, start_for
 
 
 class KMeans(CentreModel):
@@ -59,6 +40,9 @@ class KMeans(CentreModel):
         Has no effect: X is never written to.
     algorithm : {"lloyd", "elkan"}, default="lloyd"
         Has no effect: both run the same accelerated, exact Lloyd iteration.
+    metric : {"euclidean", "cosine"}, default="euclidean"
+        "cosine" is spherical k-means: rows and centres are scaled to unit length, and a
+        distance is 1 - cos. A row of zeros gets label 0 and no weight.
     n_threads : int or None, default=None
         The most threads to use. None follows OMP_NUM_THREADS, threadpoolctl, CPU affinity and
         the container's quota. The result is the same for any number.
@@ -70,7 +54,7 @@ class KMeans(CentreModel):
     labels_ : ndarray of int32, of shape (n_samples,)
         Always equal to `predict(X)`.
     inertia_ : float
-        The weighted sum of squared distances from rows to their centres.
+        The weighted sum of squared distances from rows to their centres, or of 1 - cos.
     n_iter_ : int
         The iterations that the winning start ran.
     n_features_in_ : int
@@ -91,16 +75,12 @@ class KMeans(CentreModel):
     __module__ = "kmeans_c"  # so that pickles outlive any change to the package's files
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_clusters": [_COUNT],
-        "init": [StrOptions(set(_RESTARTS)), callable, "array-like"],
-        "n_init": [StrOptions({"auto"}), _COUNT],
-        "max_iter": [_COUNT],
-        "tol": [Interval(Real, 0, None, closed="left")],
-        "verbose": ["verbose"],
-        "random_state": ["random_state"],
+        **CentreModel._parameter_constraints,
+        "init": [StrOptions(METHODS), callable, "array-like"],
+        "n_init": [StrOptions({"auto"}), COUNT],
         "copy_x": ["boolean"],
-        "algorithm": [StrOptions(_ALGORITHMS)],
-        "n_threads": [_COUNT, None],
+        "algorithm": [StrOptions(ALGORITHMS)],
+        "metric": [StrOptions(METRICS)],
     }
 
     def __init__(
@@ -115,6 +95,7 @@ class KMeans(CentreModel):
         random_state: int | np.random.RandomState | None = None,
         copy_x: bool = True,
         algorithm: str = "lloyd",
+        metric: str = "euclidean",
         n_threads: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -126,6 +107,7 @@ class KMeans(CentreModel):
         self.random_state = random_state
         self.copy_x = copy_x
         self.algorithm = algorithm
+        self.metric = metric
         self.n_threads = n_threads
 
     @classmethod
@@ -142,8 +124,10 @@ class KMeans(CentreModel):
             Other parameters of the estimator, such as `n_threads`.
         """
         model = cls(**params)
-        centres, feature_names = model._training_rows(centers, "centers")
-        centres = as_matrix(centres, "centers", ensure_all_finite=True, copy=True)
+        model._validate_params()
+        rows, feature_names = model._training_rows(centers, "centers")
+        centres = as_matrix(dense(rows), "centers", ensure_all_finite=True, copy=True)
+        centres = model._for_metric(centres, "centers")
         model.set_params(n_clusters=len(centres), init=centres.copy())
         model._publish(centres, feature_names)
         return model
@@ -153,8 +137,8 @@ class KMeans(CentreModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            A C-ordered float64 or float32 array is read in place; anything else is converted.
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            C-ordered or CSR floats are read in place; anything else is converted once.
         y : ignored
         sample_weight : array-like of shape (n_samples,), default=None
             None may be negative. A row of weight 0 gets a label and affects nothing else.
@@ -166,35 +150,17 @@ class KMeans(CentreModel):
         if not self._has_plain_params():
             self._validate_params()
         X, feature_names = self._training_rows(X)
-        check_enough_rows(len(X), self.n_clusters)
-        weights = as_weights(sample_weight, len(X))
-        init, n_init, random_state = self._starts(X)
-        try:
-            centres, labels, inertia, n_iter, populated = bindings.fit(
-                X,
-                weights.values,
-                self.n_clusters,
-                init,
-                min(n_init, sys.maxsize),
-                min(self.max_iter, sys.maxsize),
-                self.tol,
-                as_random(random_state),
-                self._threads(),
-                _print_progress(weights.restore) if self.verbose else None,
-            )
-        except bindings.Refusal as refusal:
-            given = {"init": init} if isinstance(init, np.ndarray) else {}
-            raise explain(refusal, X=X, **given) from None
-        inertia = weights.restore(inertia)
-        if populated < self.n_clusters:
-            warnings.warn(
-                f"Number of distinct clusters ({populated}) found smaller than n_clusters "
-                f"({self.n_clusters}). Possibly due to duplicate points in X.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        self._publish(centres, feature_names)
-        self.labels_, self.inertia_, self.n_iter_ = labels, inertia, n_iter
+        sample = self._training_sample(X, sample_weight)
+        k, stream = self.n_clusters, self.random_state
+        if callable(self.init):
+            stream = check_random_state(stream)
+        start = start_for(self, sample.rows, k, stream)
+        fit = run_lloyd(self, sample.rows, sample.weights, k, start, count_starts(self, 10), stream)
+        inertia = sample.weights.restore(fit.inertia)
+        self._warn_unless_populated(fit.populated)
+        self._publish(fit.centres, feature_names)
+        self.labels_ = sample.with_labels(fit.labels)
+        self.inertia_, self.n_iter_ = inertia, fit.n_iter
         return self
 
     def _has_plain_params(self) -> bool:
@@ -202,7 +168,7 @@ class KMeans(CentreModel):
         return (
             type(self) is KMeans
             and is_plain_count(self.n_clusters)
-            and (self.init in _RESTARTS if type(self.init) is str else is_plain(self.init))
+            and (self.init in METHODS if type(self.init) is str else is_plain(self.init))
             and (self.n_init == "auto" if type(self.n_init) is str else is_plain_count(self.n_init))
             and is_plain_count(self.max_iter)
             and type(self.tol) in (float, int)
@@ -212,58 +178,7 @@ class KMeans(CentreModel):
             and is_plain_seed(self.random_state)
             and type(self.copy_x) is bool
             and type(self.algorithm) is str
-            and self.algorithm in _ALGORITHMS
+            and self.algorithm in ALGORITHMS
+            and type(self.metric) is str
+            and self.metric in METRICS
         )
-
-    def _starts(self, X: Matrix) -> tuple[str | Matrix | Callable[[], Matrix], int, Any]:
-        """The engine's `init`, how many starts to make, and the random state to use."""
-        n_init = None if isinstance(self.n_init, str) else self.n_init
-        if isinstance(self.init, str):
-            return self.init, n_init or _RESTARTS[self.init], self.random_state
-        if callable(self.init):
-            stream = check_random_state(self.random_state)
-            frozen = X.view()
-            frozen.flags.writeable = False
-
-            def start() -> Matrix:
-                return self._checked(self.init(frozen, self.n_clusters, random_state=stream), X)
-
-            return start, n_init or _RESTARTS["random"], stream
-        if n_init not in (None, 1):
-            warnings.warn(
-                "Explicit initial center position passed: performing only one init in "
-                f"{type(self).__name__} instead of n_init={n_init}.",
-                RuntimeWarning,
-                stacklevel=3,
-            )
-        return self._checked(self.init, X), 1, 0
-
-    def _checked(self, centres: Any, X: Matrix) -> Matrix:
-        """Starting centres in the float type of X."""
-        if callable(self.init) or not (is_plain(centres) and centres.dtype == X.dtype):
-            centres = as_matrix(centres, "init", dtype=X.dtype, ensure_all_finite=True)
-        wrong = f"Invalid init: The shape of the initial centers {centres.shape} does not match"
-        if len(centres) != self.n_clusters:
-            raise ValueError(f"{wrong} the number of clusters {self.n_clusters}.")
-        if centres.shape[1] != X.shape[1]:
-            raise ValueError(f"{wrong} the number of features of the data {X.shape[1]}.")
-        return centres  # type: ignore[no-any-return]
-
-
-def _print_progress(restore: Callable[[float], float]) -> Callable[..., None]:
-    def listener(
-        stage: int, iteration: int, moved: int, inertia: float, shift: float, tolerance: float
-    ) -> None:
-        if stage == Stage.SEEDED:
-            print("Initialization complete")
-        elif stage == Stage.ASSIGNED:
-            print(f"Iteration {iteration}, inertia {restore(inertia)}, {moved} rows moved.")
-        elif moved == 0:
-            print(f"Converged at iteration {iteration}: strict convergence.")
-        else:
-            print(
-                f"Converged at iteration {iteration}: "
-                f"center shift {shift} within tolerance {tolerance}."
-            )
-
-    return listener

@@ -111,7 +111,7 @@ cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) n
     block.in_order = not it.grouped or it.bounds.groups == 1
     recheck.call = it.screen.call
     recheck.rows = block_rows(it.screen.data, index)
-    recheck.centres = it.centres
+    recheck.centres = &it.screen.targets
     recheck.labels = it.labels + index * it.screen.data.block
     recheck.upper = upper_bounds(&it.bounds, index, thread)
     recheck.lower = recheck.upper + it.bounds.stride

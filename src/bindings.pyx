@@ -1,20 +1,23 @@
-"""The engine's entry points for Python: arrays in and out, statuses as exceptions."""
+"""The engine's entry points for Python: arrays in and out.
 
-from cpython.exc cimport PyErr_CheckSignals
+X is a matrix, or CSR as `buffers.rows_of` takes it; either has a `dtype`.
+"""
+
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
 
 from . cimport fit as driver
-from . cimport step
+from . cimport gather, minibatch, silhouette, sparse, sphere, spread, step
 from . cimport transform as distances
-from .buffers cimport data_of, rows_of
-from .calls cimport (
-    CANCELLED, NO_MEMORY, NOT_FINITE, UNDERFLOW, WORKING, Callbacks, Progress, Status
-)
+from .buffers cimport data_of, dense_view, rows_of
+from .calls cimport Call, begin_call, end_call
+from .costs cimport pass_cycles
 from .fit cimport Clustering, Settings
-from .rows cimport Rows, row_bytes
-from .seeding cimport CALLBACK, FARTHEST, GIVEN, PLUS_PLUS, RANDOM
+from .hooks cimport Hooks
+from .minibatch cimport Learning
+from .rows cimport Data, Rows, in_blocks
+from .seeding cimport CALLBACK, FARTHEST, GIVEN, PLUS_PLUS, RANDOM, Method
 from .step cimport Step
+from .threads cimport team_size
 
 import numpy as np
 
@@ -23,94 +26,30 @@ cdef object INT32 = np.dtype(np.int32)
 cdef dict METHODS = {"k-means++": PLUS_PLUS, "farthest": FARTHEST, "random": RANDOM}
 
 
-class Refusal(ArithmeticError):
-    """The input held NaN or infinity, or its squared distances are out of range."""
-
-
-class Underflow(Refusal):
-    """The rows differ by too little for float64 to square."""
-
-
-cdef class Hooks:
-    """Python's side of the callbacks. An exception in one cancels the call and is kept."""
-
-    cdef Callbacks callbacks
-    cdef object random, start, listener, error
-
-    def __cinit__(self):
-        self.callbacks = Callbacks(<void*>self, on_progress, on_draw, on_start)
-
-    cdef int64_t use_random(self, random) except? -1:
-        """The seed to give the engine, for an integer or a source of uniform numbers."""
-        self.random = random
-        return random if isinstance(random, int) else -1
-
-    cdef check(self, Status status):
-        if status == CANCELLED:
-            try:
-                raise self.error
-            finally:
-                self.error = None
-        if status == NO_MEMORY:
-            raise MemoryError("k-means could not allocate its working memory.")
-        if status == NOT_FINITE:
-            raise Refusal
-        if status == UNDERFLOW:
-            raise Underflow
-
-
-cdef bint on_progress(void* context, const Progress* progress) noexcept with gil:
-    cdef Hooks hooks = <Hooks>context
-    try:
-        PyErr_CheckSignals()
-        if progress.stage != WORKING:
-            hooks.listener(**<dict>progress[0])
-    except BaseException as error:
-        hooks.error = error
-    return hooks.error is None
-
-
-cdef bint fill(Hooks hooks, void* target, Py_ssize_t size, source, tuple arguments) noexcept:
-    try:
-        values = source(*arguments)
-        memcpy(target, data_of(values, size), size)
-    except BaseException as error:
-        hooks.error = error
-    return hooks.error is None
-
-
-cdef bint on_draw(void* context, double* uniforms, Py_ssize_t count) noexcept with gil:
-    cdef Hooks hooks = <Hooks>context
-    return fill(hooks, uniforms, count * sizeof(double), hooks.random, (count,))
-
-
-cdef bint on_start(void* context, Rows* centres) noexcept with gil:
-    cdef Hooks hooks = <Hooks>context
-    return fill(hooks, centres.data, centres.n * row_bytes(centres), hooks.start, ())
-
-
-cdef const double* weights_of(weights, const Rows* rows) except? NULL:
-    return <const double*>data_of(weights, rows.n * sizeof(double))
+cdef double* doubles(array, Py_ssize_t count) except? NULL:
+    return <double*>data_of(array, count * sizeof(double))
 
 
 cdef Rows centres_of(centres, const Rows* rows) except *:
-    cdef Rows view = rows_of(centres)
+    cdef Rows view = dense_view(centres)
     if view.d != rows.d:
         raise ValueError(f"The centres have {view.d} features, but the rows have {rows.d}.")
     return view
 
 
 def fit(X, weights, Py_ssize_t k, init, Py_ssize_t n_init, Py_ssize_t max_iter, double tol,
-        random, int threads, listener):
+        random, int threads, bint spherical, listener, squares=None):
     """Return the centres, labels, inertia, iterations and number of populated clusters.
 
     `init` is a method's name, an array, or a function that returns an array like X.
+    `squares` is filled with each row's squared distance to its centre.
     """
     cdef Hooks hooks = Hooks()
     cdef Rows rows = rows_of(X)
-    cdef const double* row_weights = weights_of(weights, &rows)
+    cdef const double* row_weights = doubles(weights, rows.n)
     cdef Settings settings = Settings(
-        GIVEN, n_init, max_iter, tol, hooks.use_random(random), threads, listener is not None
+        GIVEN, n_init, max_iter, tol, hooks.use_random(random), threads, spherical,
+        listener is not None,
     )
     centres, labels = empty((k, rows.d), X.dtype), empty(rows.n, INT32)
     hooks.listener = listener
@@ -122,7 +61,7 @@ def fit(X, weights, Py_ssize_t k, init, Py_ssize_t n_init, Py_ssize_t max_iter, 
         centres[...] = init
         settings.n_init = 1
     cdef Clustering best = Clustering(
-        rows_of(centres), <int32_t*>data_of(labels, 4 * rows.n), 0, 0, 0
+        rows_of(centres), <int32_t*>data_of(labels, 4 * rows.n), doubles(squares, rows.n), 0, 0, 0
     )
     with nogil:
         status = driver.fit(&rows, row_weights, &settings, &hooks.callbacks, &best)
@@ -130,18 +69,19 @@ def fit(X, weights, Py_ssize_t k, init, Py_ssize_t n_init, Py_ssize_t max_iter, 
     return centres, labels, best.inertia, best.n_iter, best.populated
 
 
-def plus_plus(X, weights, Py_ssize_t k, Py_ssize_t trials, random):
+def seed(X, weights, Py_ssize_t k, str init, Py_ssize_t trials, random, int threads):
     """Return the seeds and their row numbers."""
     cdef Hooks hooks = Hooks()
     cdef Rows rows = rows_of(X)
-    cdef const double* row_weights = weights_of(weights, &rows)
-    cdef int64_t seed = hooks.use_random(random)
+    cdef const double* row_weights = doubles(weights, rows.n)
+    cdef int64_t stream = hooks.use_random(random)
+    cdef Method method = METHODS[init]
     centres, indices = empty((k, rows.d), X.dtype), empty(k, np.intp)
     cdef Rows seeds = rows_of(centres)
     cdef Py_ssize_t* chosen = <Py_ssize_t*>data_of(indices, k * sizeof(Py_ssize_t))
     with nogil:
-        status = driver.plus_plus(&rows, row_weights, trials, seed, 0, &hooks.callbacks, &seeds,
-                                  chosen)
+        status = driver.seed_only(&rows, row_weights, method, trials, stream, threads,
+                                  &hooks.callbacks, &seeds, chosen)
     hooks.check(status)
     return centres, indices
 
@@ -149,7 +89,7 @@ def plus_plus(X, weights, Py_ssize_t k, Py_ssize_t trials, random):
 cdef take_step(X, weights, centres, int threads, Step out):
     cdef Hooks hooks = Hooks()
     cdef Rows rows = rows_of(X), targets = centres_of(centres, &rows)
-    cdef const double* row_weights = weights_of(weights, &rows)
+    cdef const double* row_weights = doubles(weights, rows.n)
     labels = empty(rows.n, INT32)
     out.labels = <int32_t*>data_of(labels, 4 * rows.n)
     with nogil:
@@ -159,13 +99,15 @@ cdef take_step(X, weights, centres, int threads, Step out):
 
 
 def predict(X, centres, int threads):
-    return take_step(X, None, centres, threads, Step(NULL, NULL, NULL, NULL))
+    return take_step(X, None, centres, threads, Step(NULL, NULL, NULL, NULL, NULL))
 
 
-def inertia(X, weights, centres, int threads):
+def assign(X, weights, centres, int threads, squares=None):
+    """Return the labels and the inertia, and fill in each row's squared distance if asked."""
     cdef double total
-    take_step(X, weights, centres, threads, Step(NULL, &total, NULL, NULL))
-    return total
+    labels = take_step(X, weights, centres, threads,
+                       Step(NULL, &total, doubles(squares, X.shape[0]), NULL, NULL))
+    return labels, total
 
 
 def assign_and_sum(X, weights, centres, int threads):
@@ -173,9 +115,108 @@ def assign_and_sum(X, weights, centres, int threads):
     cdef double total
     sums, masses = empty(centres.shape), empty(len(centres))
     labels = take_step(X, weights, centres, threads, Step(
-        NULL, &total, <double*>data_of(sums, sums.nbytes), <double*>data_of(masses, masses.nbytes)
+        NULL, &total, NULL, doubles(sums, sums.size), doubles(masses, masses.size)
     ))
     return labels, total, sums, masses
+
+
+def describe(X, weights, labels, Py_ssize_t k, int threads):
+    """Return the means of clusters 0 to k - 1, and each row's squared distance to its own."""
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X)
+    means, squares = empty((k, rows.d)), empty(rows.n)
+    cdef Rows centres = dense_view(means)
+    cdef const double* row_weights = doubles(weights, rows.n)
+    cdef const int32_t* given = <int32_t*>data_of(labels, 4 * rows.n)
+    cdef double* out = doubles(squares, rows.n)
+    with nogil:
+        status = step.describe(&rows, row_weights, given, threads, &hooks.callbacks, &centres, out)
+    hooks.check(status)
+    return means, squares
+
+
+def learn(X, weights, centres, seen, bint spherical, int threads):
+    """Take a mini-batch step, changing `centres` and `seen` in place.
+
+    Return the inertia and each row's squared distance before it, and the squared shift.
+    """
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X)
+    squares = empty(rows.n)
+    cdef const double* row_weights = doubles(weights, rows.n)
+    cdef Learning state = Learning(centres_of(centres, &rows), doubles(seen, len(centres)),
+                                   spherical, doubles(squares, rows.n), 0, 0)
+    with nogil:
+        status = minibatch.learn(&rows, row_weights, threads, &hooks.callbacks, &state)
+    hooks.check(status)
+    return state.inertia, squares, state.shift
+
+
+def mean_distances(X, weights, labels, cluster_weights, int threads):
+    """For rows sorted by label: the total distance to their own cluster, and least mean other."""
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X)
+    result = empty((2, rows.n))
+    cdef const double* row_weights = doubles(weights, rows.n)
+    cdef const double* masses = doubles(cluster_weights, labels[rows.n - 1] + 1)
+    cdef const int32_t* given = <int32_t*>data_of(labels, 4 * rows.n)
+    cdef double* out = doubles(result, 2 * rows.n)
+    with nogil:
+        status = silhouette.mean_distances(&rows, row_weights, given, masses, threads,
+                                           &hooks.callbacks, out, out + rows.n)
+    hooks.check(status)
+    return result
+
+
+def mean_variance(X, weights, int threads):
+    cdef Hooks hooks = Hooks()
+    cdef Data data = in_blocks(rows_of(X), doubles(weights, X.shape[0]), 1)
+    cdef Call call = begin_call(team_size(threads, pass_cycles(&data.rows, 1)), &hooks.callbacks)
+    with nogil:
+        spread.refuse_underflow(&call, &data)
+        variance = spread.mean_variance(&call, &data)
+    hooks.check(end_call(&call))
+    return variance
+
+
+def is_canonical(X):
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X)
+    cdef Call call = begin_call(1, &hooks.callbacks)
+    with nogil:
+        canonical = sparse.is_canonical(&call, &rows)
+    hooks.check(end_call(&call))
+    return canonical
+
+
+def take(X, picks, out, int threads):
+    """Copy these rows, which must exist, to `out`."""
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X), target = rows_of(out)
+    cdef const Py_ssize_t* listed = <Py_ssize_t*>data_of(picks, target.n * sizeof(Py_ssize_t))
+    with nogil:
+        status = gather.take(&rows, listed, threads, &hooks.callbacks, &target)
+    hooks.check(status)
+
+
+def lengths(X, int threads):
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X)
+    result = empty(rows.n)
+    cdef double* out = doubles(result, rows.n)
+    with nogil:
+        status = sphere.lengths(&rows, threads, &hooks.callbacks, out)
+    hooks.check(status)
+    return result
+
+
+def rescale(X, row_lengths, out, int threads):
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X), target = rows_of(out)
+    cdef const double* by = doubles(row_lengths, rows.n)
+    with nogil:
+        status = sphere.rescale(&rows, by, threads, &hooks.callbacks, &target)
+    hooks.check(status)
 
 
 def transform(X, centres, int threads):

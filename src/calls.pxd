@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t
 
-from .rows cimport Rows
+from .rows cimport Rows, dense_rows, item_bytes
 from .simd cimport Kernels
 
 
@@ -85,5 +85,5 @@ cdef inline Py_ssize_t* new_counts(Call* call, Py_ssize_t count) noexcept nogil:
 
 
 cdef inline Rows new_rows(Call* call, Py_ssize_t n, const Rows* like) noexcept nogil:
-    cdef void* data = allocate(call, n * like.d, 4 if like.single else 8)
-    return Rows(<char*>data, n, like.d, like.single)
+    """Dense rows with the features and float type of others."""
+    return dense_rows(allocate(call, n * like.d, item_bytes(like)), n, like.d, like.single)

@@ -2,15 +2,13 @@
 
 from libc.math cimport INFINITY, sqrt
 
-from .rows cimport ceil_div, row_bytes
-from .simd cimport EXACT, FLOAT32
+from .rows cimport ceil_div, entries_per_row, row_bytes
+from .simd cimport EXACT, FLOAT32, MAX_TERMS
 
 # The share of rows that each screen leaves in doubt, on typical data.
 cdef double[3] DOUBT = [0.4, 0.01, 0.002]
 cdef double PAIRS_PER_DOUBT = 2.3
 cdef double CACHE_BYTES = 16e6
-# Past this the float32 error bound is too wide to decide anything.
-cdef Py_ssize_t MAX_SCREENED_FEATURES = 60_000
 
 cdef int forced_precision = -1
 cdef Py_ssize_t forced_groups = 0
@@ -23,7 +21,7 @@ cdef inline double fetch_cycles(double n, double size) noexcept nogil:
 
 cdef double pair_cycles(const Rows* rows) noexcept nogil:
     """For one reference distance, with its bookkeeping, on a row in cache."""
-    return 12 + rows.d / 6.0
+    return 12 + (5 * entries_per_row(rows) if rows.indptr else rows.d / 6.0)
 
 
 cdef double recheck_cycles(const Rows* rows, Plan plan) noexcept nogil:
@@ -34,6 +32,8 @@ cdef double recheck_cycles(const Rows* rows, Plan plan) noexcept nogil:
 
 cdef double pass_cycles(const Rows* rows, Py_ssize_t k) noexcept nogil:
     """For a pass that compares every row with k centres; only good for sizing a team."""
+    if rows.indptr:
+        return rows.n * (20 + entries_per_row(rows) * (3 + k / 8.0)) + 2.0 * k * rows.d
     return rows.n * (8 + rows.d * 0.5 + k * (rows.d + 6) / 32.0) + 0.5 * k * rows.d
 
 
@@ -47,6 +47,10 @@ cdef inline double encode_cycles(const Kernels* kernels, const Rows* rows,
 cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
                         Demand demand) noexcept nogil:
     """To load and score tiles, for the given numbers of rows and scores."""
+    if rows.indptr and plan.precision == EXACT:
+        return demand.scores * pair_cycles(rows)
+    if rows.indptr:
+        return (20 + entries_per_row(rows)) * (2 * demand.passes + demand.scores / 8)
     if plan.precision == EXACT:
         return (demand.passes * (40 + fetch_cycles(rows.n, row_bytes(rows)))
                 + demand.scores * (6 + rows.d / 4.0))
@@ -81,7 +85,9 @@ cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
                         Demand demand) noexcept nogil:
     if plan.precision == EXACT:
         return rows.n * tile_cycles(kernels, rows, plan, demand)
-    if rows.d > MAX_SCREENED_FEATURES:
+    if rows.indptr:
+        return rows.n * tile_cycles(kernels, rows, plan, demand) + 2 * demand.scores * rows.d
+    if rows.d > MAX_TERMS:
         return INFINITY
     cdef double lanes = ceil_div(rows.n, kernels.tile_rows) * kernels.tile_rows
     cdef double centres = demand.scores * (
@@ -96,12 +102,13 @@ cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
 
 
 cdef Plan cheapest_plan(const Kernels* kernels, const Rows* rows, Demand demand) noexcept nogil:
+    cdef int coarsest = FLOAT32 if rows.indptr else kernels.coarsest
     if forced_precision >= 0:
-        return plan_for(rows, <Precision>max(forced_precision, <int>kernels.coarsest), demand)
+        return plan_for(rows, <Precision>max(forced_precision, coarsest), demand)
     cdef Plan plan, best = Plan(EXACT, False)
     cdef double cycles, least = plan_cycles(kernels, rows, best, demand)
     cdef int precision
-    for precision in range(<int>kernels.coarsest, <int>EXACT):
+    for precision in range(coarsest, <int>EXACT):
         plan = plan_for(rows, <Precision>precision, demand)
         cycles = plan_cycles(kernels, rows, plan, demand)
         if cycles < least:
@@ -119,7 +126,7 @@ cdef Plan finer_plan(Plan plan) noexcept nogil:
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
                             Plan plan) noexcept nogil:
     """How many groups of centres get a lower bound of their own."""
-    if plan.precision == EXACT:
+    if plan.precision == EXACT or rows.indptr:
         return 1
     if forced_groups:
         return min(forced_groups, k, MAX_GROUPS)

@@ -8,6 +8,7 @@ distances are computed only to part gains that overlap, and for the rows the win
 from libc.math cimport INFINITY, isfinite
 from libc.string cimport memset
 
+from . cimport distance
 from .calls cimport (
     NOT_FINITE, Call, allocate, fail, new_counts, new_doubles, new_floats, new_ints, new_rows
 )
@@ -26,6 +27,8 @@ from .threads cimport run
 cdef double TALLY_ROUNDING = 2.0**-13
 # Gains this close are a tie, which goes to the first candidate.
 cdef double TIE = 2.0**-48
+
+cdef int32_t FIRST[PAD + 1]  # all zeros: the padded list of one row
 
 
 cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t trials,
@@ -61,6 +64,8 @@ cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t ro
     it.pruning = False
     it.winner = -1
     copy_row(&it.candidates, 0, &it.screen.data.rows, row)
+    cdef Rows first = some_rows(&it.candidates, 0, 1)
+    prepare_centres(it.screen, &first, FIRST)
     commit(it, row)
 
 
@@ -91,7 +96,7 @@ cdef void prepare_pruning(Coverage* it) noexcept nogil:
     cdef Screen* screen = it.screen
     cdef const Rows* rows = &screen.data.rows
     cdef Py_ssize_t block, count = it.seeds.n, trials = it.candidates.n
-    cdef double spared = rows.n, cycles = count * trials * pair_cycles(rows)
+    cdef double spared = rows.n, cycles = count * trials * pair_cycles(&it.seeds)
     if it.pruning:
         for block in range(screen.data.blocks):
             spared -= it.listed_counts[block]
@@ -122,8 +127,8 @@ cdef void find_safe_reaches(void* job, Py_ssize_t index, int thread) noexcept no
 
 cdef inline void measure_to(const Coverage* it, const Rows* rows, const int32_t* listed,
                             Py_ssize_t count, Py_ssize_t candidate, double* out) noexcept nogil:
-    cdef Rows target = some_rows(&it.candidates, candidate, 1)
-    it.screen.call.kernels.distances(rows, listed, &target, NULL, count, out)
+    cdef Rows target = some_rows(&it.screen.targets, candidate, 1)
+    distance.distances(it.screen.call, rows, listed, &target, NULL, count, out)
 
 
 cdef Py_ssize_t list_unpruned(Coverage* it, Py_ssize_t block, int32_t* listed) noexcept nogil:

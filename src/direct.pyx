@@ -3,6 +3,7 @@
 from libc.math cimport INFINITY
 
 from .calls cimport NOT_FINITE, allocate, fail
+from .distance cimport distances
 from .rows cimport ceil_div, some_rows
 from .simd cimport PAD, list_range
 from .threads cimport run
@@ -29,7 +30,7 @@ cdef Nearest nearest_of(Call* call, const Rows* row, const Rows* centres) noexce
     cdef Rows some
     for batch in range(ceil_div(centres.n, BATCH)):
         some = some_rows(centres, batch * BATCH, BATCH)
-        call.kernels.distances(&some, IN_ORDER, row, NULL, some.n, squares)
+        distances(call, &some, IN_ORDER, row, NULL, some.n, squares)
         for i in range(some.n):
             if squares[i] < found.best:
                 found = Nearest(batch * BATCH + i, squares[i], found.best)

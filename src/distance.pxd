@@ -2,10 +2,28 @@ from libc.stdint cimport int32_t
 
 from .calls cimport Call
 from .rows cimport Data, Rows
+from .sparse cimport sparse_distance
 
 
 cdef double measure(Call* call, const Data* data, const Rows* centres, const int32_t* labels,
-                    double* distances) noexcept nogil
+                    double* each) noexcept nogil
+
+
+cdef inline void distances(const Call* call, const Rows* a, const int32_t* a_list, const Rows* b,
+                           const int32_t* b_list, Py_ssize_t count, double* out) noexcept nogil:
+    """From each a[a_list[i]] to b[b_list[i]], or to b's first row if `b_list` is NULL.
+
+    One side may be CSR, if the other has its norms. Writes up to three values more.
+    """
+    cdef Py_ssize_t i
+    if a.indptr:
+        for i in range(count):
+            out[i] = sparse_distance(a, a_list[i], b, b_list[i] if b_list else 0)
+    elif b.indptr:
+        for i in range(count):
+            out[i] = sparse_distance(b, b_list[i] if b_list else 0, a, a_list[i])
+    else:
+        call.kernels.distances(a, a_list, b, b_list, count, out)
 
 
 cdef inline double weighted_total(const double* values, const double* weights,

@@ -15,7 +15,7 @@ cdef struct Measuring:
     const Data* data
     const Rows* centres
     const int32_t* labels
-    double* distances
+    double* each
     double* totals
 
 
@@ -24,18 +24,18 @@ cdef void measure_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     cdef Rows rows = block_rows(it.data, block)
     cdef Py_ssize_t start = block * it.data.block
     cdef int32_t listed[MAX_BLOCK + PAD]
-    cdef double distances[MAX_BLOCK + PAD]
+    cdef double squares[MAX_BLOCK + PAD]
     list_range(listed, rows.n)
-    it.call.kernels.distances(&rows, listed, it.centres, it.labels + start, rows.n, distances)
-    it.totals[block] = weighted_total(distances, block_weights(it.data, block), rows.n)
-    if it.distances:
-        memcpy(it.distances + start, distances, rows.n * sizeof(double))
+    distances(it.call, &rows, listed, it.centres, it.labels + start, rows.n, squares)
+    it.totals[block] = weighted_total(squares, block_weights(it.data, block), rows.n)
+    if it.each:
+        memcpy(it.each + start, squares, rows.n * sizeof(double))
 
 
 cdef double measure(Call* call, const Data* data, const Rows* centres, const int32_t* labels,
-                    double* distances) noexcept nogil:
-    """Return the inertia, and fill in each row's squared distance unless that is NULL."""
-    cdef Measuring job = Measuring(call, data, centres, labels, distances,
+                    double* each) noexcept nogil:
+    """Return the inertia, and fill in `each` row's squared distance unless that is NULL."""
+    cdef Measuring job = Measuring(call, data, centres, labels, each,
                                    new_doubles(call, data.blocks))
     run(call, measure_block, &job, data.blocks, pass_cycles(&data.rows, 1))
     cdef double inertia = 0 if call.status else weighted_total(job.totals, NULL, data.blocks)

@@ -12,12 +12,14 @@ cdef struct Settings:
     double tol  # relative to the mean variance
     int64_t seed  # negative to use the `draw` callback
     int threads  # 0 for the default
+    bint spherical  # for the cosine metric, on rows of unit length
     bint verbose
 
 
 cdef struct Clustering:
     Rows centres
     int32_t* labels
+    double* squares  # each row's squared distance to its centre, unless NULL
     double inertia
     Py_ssize_t n_iter
     Py_ssize_t populated  # clusters that hold a row with weight
@@ -25,6 +27,6 @@ cdef struct Clustering:
 
 cdef Status fit(const Rows* rows, const double* weights, const Settings* settings,
                 const Callbacks* callbacks, Clustering* best) noexcept nogil
-cdef Status plus_plus(const Rows* rows, const double* weights, Py_ssize_t trials, int64_t seed,
-                      int threads, const Callbacks* callbacks, Rows* centres,
+cdef Status seed_only(const Rows* rows, const double* weights, Method method, Py_ssize_t trials,
+                      int64_t seed, int threads, const Callbacks* callbacks, Rows* centres,
                       Py_ssize_t* indices) noexcept nogil

@@ -4,7 +4,7 @@ from libc.string cimport memcpy, memset
 
 from . cimport seeding
 from .calls cimport (
-    SEEDED, Call, Progress, begin_call, end_call, new_ints, new_rows, release, report
+    SEEDED, Call, Progress, begin_call, end_call, new_doubles, new_ints, new_rows, release, report
 )
 from .costs cimport Demand, pass_cycles
 from .distance cimport measure
@@ -12,7 +12,7 @@ from .lloyd cimport Lloyd, lloyd, open_lloyd
 from .random cimport Random, open_random
 from .rows cimport Data, copy_rows, has_weight, in_blocks
 from .screens cimport Screen, open_screen
-from .seeding cimport PLUS_PLUS, Seeder, open_seeder, seeding_demand, usual_trials
+from .seeding cimport Seeder, open_seeder, seeding_demand, usual_trials
 from .spread cimport mean_variance, refuse_underflow
 from .threads cimport team_size
 
@@ -40,11 +40,14 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
     open_screen(&screen, &call, &data, max(k, trials), demand)
     open_random(&random, &call, settings.seed)
     open_seeder(&seeder, &screen, &random, settings.method, k, trials)
-    open_lloyd(&iterations, &screen, k, settings.max_iter, tolerance, settings.verbose)
+    open_lloyd(&iterations, &screen, k, settings.max_iter, tolerance, settings.spherical,
+               settings.verbose)
 
     cdef Clustering other
     if settings.n_init > 1:
-        other = Clustering(new_rows(&call, k, rows), new_ints(&call, rows.n), 0, 0, 0)
+        other = Clustering(new_rows(&call, k, rows), new_ints(&call, rows.n), NULL, 0, 0, 0)
+        if best.squares:
+            other.squares = new_doubles(&call, rows.n)
     run_once(&seeder, &iterations, best)
     for _restart in range(1, settings.n_init):
         run_once(&seeder, &iterations, &other)
@@ -54,6 +57,8 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
         if other.inertia < best.inertia and not same_partition(&call, &data, &other, best):
             copy_rows(&best.centres, &other.centres)
             memcpy(best.labels, other.labels, rows.n * sizeof(int32_t))
+            if best.squares:
+                memcpy(best.squares, other.squares, rows.n * sizeof(double))
             best.inertia, best.n_iter = other.inertia, other.n_iter
     best.populated = count_populated(&call, &data, best)
     return end_call(&call)
@@ -64,7 +69,8 @@ cdef void run_once(Seeder* seeder, Lloyd* iterations, Clustering* result) noexce
     if iterations.verbose:
         report(seeder.call, Progress(SEEDED, 0, 0, 0, 0, 0))
     result.n_iter = lloyd(iterations, &result.centres, result.labels, labelled)
-    result.inertia = measure(seeder.call, seeder.screen.data, &result.centres, result.labels, NULL)
+    result.inertia = measure(seeder.call, seeder.screen.data, &seeder.screen.targets, result.labels,
+                             result.squares)
 
 
 cdef int32_t* new_unset(Call* call, Py_ssize_t count) noexcept nogil:
@@ -107,21 +113,21 @@ cdef Py_ssize_t count_populated(Call* call, const Data* data,
     return populated
 
 
-cdef Status plus_plus(const Rows* rows, const double* weights, Py_ssize_t trials, int64_t seed,
-                      int threads, const Callbacks* callbacks, Rows* centres,
+cdef Status seed_only(const Rows* rows, const double* weights, Method method, Py_ssize_t trials,
+                      int64_t seed, int threads, const Callbacks* callbacks, Rows* centres,
                       Py_ssize_t* indices) noexcept nogil:
-    """Seeding alone. With 0 `trials`, the seeds are those that `fit` would start from."""
+    """With 0 `trials`, the seeds are those that `fit` would start from."""
     cdef Py_ssize_t k = centres.n
     cdef Data data = in_blocks(rows[0], weights, k)
     cdef Call call = begin_call(team_size(threads, pass_cycles(rows, k) * 4), callbacks)
     cdef Screen screen
     cdef Random random
     cdef Seeder seeder
-    trials = trials or usual_trials(PLUS_PLUS, k)
+    trials = trials or usual_trials(method, k)
     refuse_underflow(&call, &data)
     open_screen(&screen, &call, &data, trials, seeding_demand(k, trials))
     open_random(&random, &call, seed)
-    open_seeder(&seeder, &screen, &random, PLUS_PLUS, k, trials)
+    open_seeder(&seeder, &screen, &random, method, k, trials)
     seeding.seed(&seeder, centres, new_ints(&call, rows.n))
     if not call.status:
         memcpy(indices, seeder.chosen, k * sizeof(Py_ssize_t))

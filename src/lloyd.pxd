@@ -15,5 +15,5 @@ cdef struct Lloyd:
 
 
 cdef void open_lloyd(Lloyd* it, Screen* screen, Py_ssize_t k, Py_ssize_t max_iter,
-                     double tolerance, bint verbose) noexcept nogil
+                     double tolerance, bint spherical, bint verbose) noexcept nogil
 cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled) noexcept nogil

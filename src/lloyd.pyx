@@ -8,7 +8,8 @@ from .update cimport open_updater, update
 
 cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled) noexcept nogil:
     """Improve the centres in place, label the rows by them, and return the iterations run."""
-    cdef Call* call = it.assigner.screen.call
+    cdef Screen* screen = it.assigner.screen
+    cdef Call* call = screen.call
     cdef Py_ssize_t iteration, moved
     cdef double inertia, shift
 
@@ -16,13 +17,13 @@ cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled) 
     for iteration in range(it.max_iter):
         moved = it.assigner.moves.total
         if it.verbose:
-            inertia = measure(call, it.assigner.screen.data, centres, labels, NULL)
+            inertia = measure(call, screen.data, &screen.targets, labels, NULL)
             report(call, Progress(ASSIGNED, iteration, moved, inertia, 0, 0))
 
         shift = update(&it.updater, centres, afresh=iteration == 0)
         if call.status:
             break
-        if it.updater.changed:
+        if shift != 0:
             reassign(&it.assigner, it.updater.shifts)
 
         # When no row moves no centre does, so this is also the test for a fixed point.
@@ -34,10 +35,10 @@ cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled) 
 
 
 cdef void open_lloyd(Lloyd* it, Screen* screen, Py_ssize_t k, Py_ssize_t max_iter,
-                     double tolerance, bint verbose) noexcept nogil:
+                     double tolerance, bint spherical, bint verbose) noexcept nogil:
     """Allocate once for any number of runs."""
     open_assigner(&it.assigner, screen, k, remembers=True)
-    open_updater(&it.updater, &it.assigner)
+    open_updater(&it.updater, &it.assigner, spherical)
     it.max_iter = max_iter
     it.tolerance = tolerance
     it.verbose = verbose

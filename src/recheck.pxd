@@ -5,6 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
 
 from .calls cimport NOT_FINITE, Call, fail
+from .distance cimport distances
 from .rows cimport MAX_BLOCK, Rows
 from .screens cimport bound_above, bound_below
 
@@ -32,15 +33,14 @@ cdef struct Recheck:  # for one block
 
 cdef inline void settle(Recheck* it) noexcept nogil:
     """Give each queued row its nearest centre so far, and keep its bounds true."""
-    cdef double distances[QUEUE + 4]
+    cdef double squares[QUEUE + 4]
     cdef double distance, best
     cdef int32_t row, centre, label, swap
     cdef float* lower
     cdef Py_ssize_t i
-    it.call.kernels.distances(&it.rows, it.queued_rows, it.centres, it.queued_centres, it.queued,
-                              distances)
+    distances(it.call, &it.rows, it.queued_rows, it.centres, it.queued_centres, it.queued, squares)
     for i in range(it.queued):
-        row, centre, distance = it.queued_rows[i], it.queued_centres[i], distances[i]
+        row, centre, distance = it.queued_rows[i], it.queued_centres[i], squares[i]
         label, best = it.labels[row], it.best[row]
         if not distance < INFINITY:
             fail(it.call, NOT_FINITE)

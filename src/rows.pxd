@@ -1,7 +1,7 @@
 # Views of the caller's matrices, and the blocks that work on them is cut into.
 
-from libc.stdint cimport int32_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy, memset
 
 
 cdef extern from "simd/kernels.h" nogil:
@@ -10,6 +10,9 @@ cdef extern from "simd/kernels.h" nogil:
         Py_ssize_t n
         Py_ssize_t d
         bint single
+        const int64_t* indptr
+        const int32_t* indices
+        double* norms
 
 
 cdef extern from "system.h" nogil:
@@ -18,6 +21,7 @@ cdef extern from "system.h" nogil:
 
 cdef enum:
     MAX_BLOCK = 2048
+    NORM = 3  # doubles for each centre: |c|^2 as a high and a low part, and its non-zero count
 
 
 cdef struct Data:
@@ -39,26 +43,61 @@ cdef inline Py_ssize_t row_bytes(const Rows* rows) noexcept nogil:
     return rows.d * item_bytes(rows)
 
 
+cdef inline Rows dense_rows(void* data, Py_ssize_t n, Py_ssize_t d, bint single) noexcept nogil:
+    return Rows(<char*>data, n, d, single, NULL, NULL, NULL)
+
+
 cdef inline Rows some_rows(const Rows* rows, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
     """At most n rows from `start` on."""
-    return Rows(rows.data + start * row_bytes(rows), min(n, rows.n - start), rows.d, rows.single)
-
-
-cdef inline double value_at(const Rows* rows, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-    if rows.single:
-        return (<const float*>rows.data)[i * rows.d + j]
-    return (<const double*>rows.data)[i * rows.d + j]
-
-
-cdef inline void set_value(Rows* rows, Py_ssize_t i, Py_ssize_t j, double value) noexcept nogil:
-    if rows.single:
-        (<float*>rows.data)[i * rows.d + j] = <float>value
+    cdef Rows some = rows[0]
+    some.n = min(n, rows.n - start)
+    if rows.indptr:
+        some.indptr += start
     else:
-        (<double*>rows.data)[i * rows.d + j] = value
+        some.data += start * row_bytes(rows)
+    if rows.norms:
+        some.norms += start * NORM
+    return some
 
 
-cdef inline void copy_row(Rows* to, Py_ssize_t at, const Rows* rows, Py_ssize_t i) noexcept nogil:
-    memcpy(to.data + at * row_bytes(to), rows.data + i * row_bytes(rows), row_bytes(rows))
+# Entries are the stored values, of either form, counted through the whole matrix.
+
+cdef inline Py_ssize_t first_entry(const Rows* rows, Py_ssize_t i) noexcept nogil:
+    return rows.indptr[i] if rows.indptr else i * rows.d
+
+
+cdef inline double entries_per_row(const Rows* rows) noexcept nogil:
+    return (first_entry(rows, rows.n) - first_entry(rows, 0)) / <double>rows.n
+
+
+cdef inline double entry_at(const Rows* rows, Py_ssize_t e) noexcept nogil:
+    return (<const float*>rows.data)[e] if rows.single else (<const double*>rows.data)[e]
+
+
+cdef inline void set_entry(Rows* rows, Py_ssize_t e, double value) noexcept nogil:
+    if rows.single:
+        (<float*>rows.data)[e] = <float>value
+    else:
+        (<double*>rows.data)[e] = value
+
+
+cdef inline double value_at(const Rows* dense, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    return entry_at(dense, i * dense.d + j)
+
+
+cdef inline void set_value(Rows* dense, Py_ssize_t i, Py_ssize_t j, double value) noexcept nogil:
+    set_entry(dense, i * dense.d + j, value)
+
+
+cdef inline void copy_row(Rows* dense, Py_ssize_t at, const Rows* rows,
+                          Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t e, size = row_bytes(dense)
+    if rows.indptr == NULL:
+        memcpy(dense.data + at * size, rows.data + i * size, size)
+        return
+    memset(dense.data + at * size, 0, size)
+    for e in range(rows.indptr[i], rows.indptr[i + 1]):
+        set_value(dense, at, rows.indices[e], entry_at(rows, e))
 
 
 cdef inline void copy_rows(Rows* to, const Rows* rows) noexcept nogil:
@@ -66,9 +105,9 @@ cdef inline void copy_rows(Rows* to, const Rows* rows) noexcept nogil:
 
 
 cdef inline Data in_blocks(Rows rows, const double* weights, Py_ssize_t k) noexcept nogil:
-    """Sums follow the blocks, so their size depends on n, d and k and on nothing else."""
+    """Sums follow the blocks, so their size depends on the rows' shape and k alone."""
     cdef Py_ssize_t block = MAX_BLOCK
-    cdef double row_work = <double>k * rows.d
+    cdef double row_work = k * entries_per_row(&rows)
     # Enough blocks to share out while each is worth a task, and none slow enough to delay Ctrl-C.
     while block > 32 and (
         (16 * block > rows.n and block * row_work > 2.0**17) or block * row_work > 2.0**30

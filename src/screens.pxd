@@ -19,11 +19,12 @@ cdef struct Screen:
     Call* call
     const Data* data
     Plan plan
-    Py_ssize_t words  # in a record
+    Py_ssize_t words  # in a record, or in a line of the table
     double* origin
     double scale  # all float32 bounds are distances times this
     float* records  # of the rows, where the plan keeps a copy
-    float* centres  # their records
+    Rows targets  # the centres last prepared, with their norms if the rows are CSR
+    float* centres  # their records; for CSR, the table that simd/tile_sparse.h describes
     Desk* desks
     double debt  # cycles lost to rechecks that a finer screen would have spared
 
@@ -45,12 +46,15 @@ cdef inline void encode_tile(const Screen* screen, const Rows* rows, const int32
 cdef inline void score_tile(const Screen* screen, Desk* desk, Py_ssize_t block,
                             const int32_t* listed, Py_ssize_t first) noexcept nogil:
     """Score a tile of a block's rows against `desk.scored.count` centres from `first` on."""
-    cdef Rows rows
+    cdef Rows rows = block_rows(screen.data, block)
+    if rows.indptr:
+        screen.call.kernels.score_sparse(&desk.scored, &rows, listed, screen.scale, screen.centres,
+                                         screen.words)
+        return
     if screen.records:
         screen.call.kernels.load_records(screen.records + block * screen.data.block * screen.words,
                                          screen.words, listed, desk.scored.tile)
     else:
-        rows = block_rows(screen.data, block)
         encode_tile(screen, &rows, listed, desk.scored.tile, True)
     screen.call.kernels.score(&desk.scored, screen.centres + first * screen.words, screen.words,
                               screen.plan.precision)
@@ -62,7 +66,7 @@ cdef inline void warm_up(const Screen* screen, Py_ssize_t block, const int32_t* 
     if screen.records:
         prefetch_rows(<char*>(screen.records + block * screen.data.block * screen.words),
                       screen.words * sizeof(float), listed, count)
-    else:
+    elif not rows.indptr:
         prefetch_rows(rows.data, row_bytes(&rows), listed, count)
 
 

@@ -8,12 +8,13 @@ from libc.math cimport INFINITY
 from libc.string cimport memset
 
 from .calls cimport allocate, new_doubles, new_floats, release
+from .centres cimport Transposition, note_norms, transpose_all, with_norms
 from .costs cimport (
     cheapest_plan, finer_plan, pass_cycles, recheck_cycles, record_words, setup_cycles, tile_cycles
 )
-from .frames cimport find_frame
-from .rows cimport MAX_BLOCK, ceil_div
-from .simd cimport EXACT, HALF_NORM, MAX_TILE, PAD, RESIDUAL, list_range
+from .frames cimport find_frame, sparse_scale
+from .rows cimport MAX_BLOCK, NORM, ceil_div, dense_rows, set_value
+from .simd cimport EXACT, HALF_NORM, MAX_TERMS, MAX_TILE, PAD, RESIDUAL, list_range, relative_error
 from .threads cimport run
 
 # Rechecks thin out as seeds are added and centres settle, so a change of screen can wait.
@@ -29,12 +30,14 @@ cdef struct Preparation:
 cdef void open_screen(Screen* screen, Call* call, const Data* data, Py_ssize_t most_centres,
                       Demand demand) noexcept nogil:
     cdef Py_ssize_t d = data.rows.d, tile_rows = call.kernels.tile_rows
-    cdef Py_ssize_t most_words = record_words(d + 8, FLOAT32)
+    cdef bint sparse = data.rows.indptr != NULL
+    cdef Py_ssize_t most_words = record_words((most_centres if sparse else d) + MAX_TILE, FLOAT32)
+    cdef Rows room = dense_rows(NULL, most_centres, d, False)
     cdef Plan plan = cheapest_plan(call.kernels, &data.rows, demand)
     cdef Desk* desk
     cdef int thread
-    screen[0] = Screen(call, data, plan, 0, NULL, 1, NULL, NULL, NULL, 0)
-    screen.desks = <Desk*>allocate(call, call.threads, sizeof(Desk))
+    screen[0] = Screen(call, data, plan, 0, NULL, 1, NULL, with_norms(call, &room, &data.rows),
+                       NULL, <Desk*>allocate(call, call.threads, sizeof(Desk)), 0)
     if call.status:
         return
     memset(screen.desks, 0, call.threads * sizeof(Desk))
@@ -42,13 +45,16 @@ cdef void open_screen(Screen* screen, Call* call, const Data* data, Py_ssize_t m
         return
 
     screen.origin = new_doubles(call, d + 8)
-    screen.centres = new_floats(call, most_centres * most_words)
+    screen.centres = new_floats(call, (d + 1 if sparse else most_centres) * most_words)
     for thread in range(call.threads):
         desk = &screen.desks[thread]
         desk.scored.tile = new_floats(call, most_words * tile_rows)
-        desk.scored.scores = new_floats(call, most_centres * tile_rows)
+        desk.scored.scores = new_floats(call, (most_centres + 8) * tile_rows)
         desk.candidates = <Candidate*>allocate(call, most_centres + 1, sizeof(Candidate))
     if call.status:
+        return
+    if sparse:
+        screen.scale = sparse_scale(&data.rows)
         return
     memset(screen.origin + d, 0, 8 * sizeof(double))
     screen.scale = find_frame(call.kernels, &data.rows, screen.origin)
@@ -97,22 +103,46 @@ cdef void prepare_some(void* job, Py_ssize_t index, int thread) noexcept nogil:
 cdef void prepare_centres(Screen* screen, const Rows* centres, const int32_t* order) noexcept nogil:
     """Encode the centres. The screen knows them by their place in `order`, a padded list."""
     cdef Preparation job = Preparation(screen, centres, order)
-    if screen.plan.precision != EXACT:
+    cdef double* norms = screen.targets.norms
+    screen.targets = centres[0]
+    screen.targets.norms = norms
+    note_norms(screen.call, &screen.targets)
+    if screen.plan.precision == EXACT or screen.call.status:
+        return
+    if norms:
+        fill_table(screen)
+    else:
         run(screen.call, prepare_some, &job, ceil_div(centres.n, MAX_TILE), pass_cycles(centres, 1))
+
+
+cdef void fill_table(Screen* screen) noexcept nogil:
+    """CSR rows have one group of bounds, so the centres are always in their own order."""
+    cdef const Rows* centres = &screen.targets
+    cdef Py_ssize_t c, lanes = screen.call.kernels.tile_rows // 2
+    screen.words = lanes * ceil_div(centres.n, lanes)
+    cdef Rows table = dense_rows(screen.centres, centres.d + 1, screen.words, True)
+    transpose_all(screen.call, Transposition(centres, centres.n, screen.scale, table))
+    for c in range(centres.n):
+        set_value(&table, centres.d, c, centres.norms[NORM * c] * screen.scale * screen.scale / 2)
 
 
 cdef Error error_for(const Screen* screen, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
     """The error of scores against these prepared centres; simd/tile_rank.h derives it."""
-    cdef Error error = Error(6 * (2 * screen.data.rows.d + 16) * 2.0**-24, 0)
-    cdef const float* header
-    cdef Py_ssize_t c
-    if screen.plan.precision == EXACT or screen.call.status or error.relative > 0.05:
+    cdef Py_ssize_t c, d = screen.data.rows.d
+    cdef bint sparse = screen.data.rows.indptr != NULL
+    cdef Error error = Error(relative_error(d), 0)
+    cdef float half_norm, residual = 0
+    if screen.plan.precision == EXACT or screen.call.status or (d > MAX_TERMS and not sparse):
         return Error(0, INFINITY)
     for c in range(first, first + count):
-        header = screen.centres + c * screen.words
-        if not header[<int>HALF_NORM] + header[<int>RESIDUAL] < 2.0**100:
+        if sparse:
+            half_norm = screen.centres[d * screen.words + c]
+        else:
+            half_norm = screen.centres[c * screen.words + HALF_NORM]
+            residual = screen.centres[c * screen.words + RESIDUAL]
+        if not half_norm + residual < 2.0**100:
             return Error(0, INFINITY)
-        error.residual = max(error.residual, header[<int>RESIDUAL])
+        error.residual = max(error.residual, residual)
     return error
 
 

@@ -14,9 +14,12 @@ cdef extern from "simd/kernels.h" nogil:
         HALF_NORM "KC_HALF_NORM"
         RESIDUAL "KC_RESIDUAL"
         HEADER "KC_HEADER"
+        MAX_TERMS "KC_MAX_TERMS"
         MAX_TILE "KC_MAX_TILE"
         PAD "KC_PAD"
         SUM_CHUNK "KC_SUM_CHUNK"
+
+    float relative_error "kc_relative_error"(Py_ssize_t terms)
 
     ctypedef struct Error "kc_error":
         float relative
@@ -43,6 +46,8 @@ cdef extern from "simd/kernels.h" nogil:
         void store_records(const float*, Py_ssize_t, Py_ssize_t, float*) nogil
         void load_records(const float*, Py_ssize_t, const int32_t*, float*) nogil
         void score(Scored*, const float*, Py_ssize_t, Precision) nogil
+        void score_sparse(Scored*, const Rows*, const int32_t*, double, const float*,
+                          Py_ssize_t) nogil
         uint32_t rank(Scored*, int32_t*, float*, float*) nogil
         Py_ssize_t sift(const Scored*, const float*, float*, Candidate*) nogil
         void weigh(const Scored*, const float*, const float*, uint32_t*, float*) nogil
@@ -55,6 +60,7 @@ cdef extern from "simd/kernels.h" nogil:
                         Py_ssize_t, double, double*, Py_ssize_t) nogil
         bint merge(const double*, Py_ssize_t, Py_ssize_t, Py_ssize_t, double*) nogil
         void divide(const double*, Py_ssize_t, double, double, double*) nogil
+        void tally(const Rows*, const double*, const double*, double*, double*) nogil
         int panel_width[2]
         bint (*transform[2])(const Rows*, const void*, Py_ssize_t, void*) noexcept nogil
 

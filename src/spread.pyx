@@ -1,13 +1,14 @@
 """How far apart the rows lie. Rows of weight 0 are left out."""
 
 cimport cython
-from libc.math cimport fabs, isfinite
+from libc.math cimport INFINITY, fabs, isfinite
 from libc.string cimport memset
 
-from .calls cimport NOT_FINITE, UNDERFLOW, fail, keep_going, new_doubles, release
+from .calls cimport NOT_FINITE, UNDERFLOW, fail, keep_going, new_doubles, new_rows, release
 from .costs cimport pass_cycles
 from .rows cimport (
-    Rows, block_rows, block_weights, ceil_div, first_with_weight, has_weight, row_bytes, value_at
+    Rows, block_rows, block_weights, ceil_div, copy_row, entry_at, first_entry, first_with_weight,
+    has_weight,
 )
 from .threads cimport run
 
@@ -21,27 +22,44 @@ cdef enum:
 cdef struct Moments:
     Call* call
     const Data* data
-    const char* pivot  # a row to measure from, so that a large offset cancels nothing
+    Rows pivot  # a row to measure from, so that a large offset cancels nothing
     Py_ssize_t slab  # blocks in each task
     Py_ssize_t stride
-    double* sums  # for each slab: d sums of differences, d sums of their squares, a count
+    # For each slab: d sums of differences, d sums of their squares, a count of rows
+    # and, for CSR, d counts of stored entries.
+    double* sums
 
 
 cdef void refuse_underflow(Call* call, const Data* data) noexcept nogil:
     """Fail if the rows differ, but only by amounts whose squares float64 can't hold."""
-    cdef Py_ssize_t i, j, first = first_with_weight(data)
-    cdef double gap, widest = 0
+    cdef Py_ssize_t i, first = first_with_weight(data)
+    cdef double widest = 0
     for i in range(first + 1, data.rows.n):
         if i % 1024 == 0 and not keep_going(call, 0):
             return
         if has_weight(data, i):
-            for j in range(data.rows.d):
-                gap = fabs(value_at(&data.rows, i, j) - value_at(&data.rows, first, j))
-                if not gap < LEAST_SPREAD:
-                    return
-                widest = max(widest, gap)
+            widest = max(gap_between(&data.rows, i, first), widest)
+            if widest >= LEAST_SPREAD:
+                return
     if widest > 0:
         fail(call, UNDERFLOW)
+
+
+cdef double gap_between(const Rows* rows, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """Two rows' largest difference in a feature, or infinity once it is wide enough."""
+    cdef Py_ssize_t i = first_entry(rows, a), i_end = first_entry(rows, a + 1)
+    cdef Py_ssize_t j = first_entry(rows, b), j_end = first_entry(rows, b + 1)
+    cdef double gap, widest = 0
+    cdef bint in_a = True, in_b = True
+    while i < i_end or j < j_end:
+        if rows.indptr:
+            in_a = j == j_end or (i < i_end and rows.indices[i] <= rows.indices[j])
+            in_b = i == i_end or (j < j_end and rows.indices[j] <= rows.indices[i])
+        gap = fabs((entry_at(rows, i) if in_a else 0) - (entry_at(rows, j) if in_b else 0))
+        if not gap < LEAST_SPREAD:
+            return INFINITY
+        i, j, widest = i + in_a, j + in_b, max(widest, gap)
+    return widest
 
 
 cdef void add_moments(const cython.floating* x, Py_ssize_t n, Py_ssize_t d, const double* weights,
@@ -72,6 +90,21 @@ cdef void add_moments(const cython.floating* x, Py_ssize_t n, Py_ssize_t d, cons
     sums[2 * d] += count
 
 
+cdef void add_sparse_moments(Rows rows, const double* weights, Rows pivot,
+                             double* sums) noexcept nogil:
+    cdef Py_ssize_t i, e, j, d = rows.d
+    cdef double gap
+    for i in range(rows.n):
+        if weights == NULL or weights[i] > 0:
+            sums[2 * d] += 1
+            for e in range(rows.indptr[i], rows.indptr[i + 1]):
+                j = rows.indices[e]
+                gap = entry_at(&rows, e) - entry_at(&pivot, j)
+                sums[j] += gap
+                sums[d + j] += gap * gap
+                sums[2 * d + 1 + j] += 1
+
+
 cdef void add_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
     cdef Moments* it = <Moments*>job
     cdef double* sums = it.sums + slab * it.stride
@@ -82,34 +115,42 @@ cdef void add_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
         if not keep_going(it.call, thread):
             return
         rows = block_rows(it.data, block)
-        if rows.single:
+        if rows.indptr:
+            add_sparse_moments(rows, block_weights(it.data, block), it.pivot, sums)
+        elif rows.single:
             add_moments(<const float*>rows.data, rows.n, rows.d, block_weights(it.data, block),
-                        <const float*>it.pivot, sums)
+                        <const float*>it.pivot.data, sums)
         else:
             add_moments(<const double*>rows.data, rows.n, rows.d, block_weights(it.data, block),
-                        <const double*>it.pivot, sums)
+                        <const double*>it.pivot.data, sums)
 
 
 cdef double mean_variance(Call* call, const Data* data) noexcept nogil:
     """The mean of the features' variances; unweighted, as scikit-learn's `tol` has it."""
-    cdef Py_ssize_t d = data.rows.d, blocks_each = ceil_div(data.blocks, MAX_SLABS)
+    cdef Py_ssize_t d = data.rows.d, used = (3 if data.rows.indptr else 2) * d + 1
+    cdef Py_ssize_t blocks_each = ceil_div(data.blocks, max(4, min(MAX_SLABS, (1 << 17) // d)))
     cdef Py_ssize_t slab, j, slabs = ceil_div(data.blocks, blocks_each)
-    cdef Py_ssize_t stride = 16 * ceil_div(2 * d + 17, 16)
-    cdef Moments job = Moments(
-        call, data, data.rows.data + first_with_weight(data) * row_bytes(&data.rows),
-        blocks_each, stride, new_doubles(call, slabs * stride),
-    )
+    cdef Py_ssize_t stride = 16 * ceil_div(used + 16, 16)
+    cdef Moments job = Moments(call, data, new_rows(call, 1, &data.rows), blocks_each, stride,
+                               new_doubles(call, slabs * stride))
+    if not call.status:
+        copy_row(&job.pivot, 0, &data.rows, first_with_weight(data))
     run(call, add_slab, &job, slabs, pass_cycles(&data.rows, 1))
     if call.status:
         return 0
     cdef double* sums = job.sums
     for slab in range(1, slabs):
-        for j in range(2 * d + 1):
+        for j in range(used):
             sums[j] += sums[slab * stride + j]
-    cdef double count = sums[2 * d], total = 0
+    cdef double mean, pivot, count = sums[2 * d], unstored = 0, total = 0
     for j in range(d):
-        total += sums[d + j] / count - (sums[j] / count) * (sums[j] / count)
+        if data.rows.indptr:
+            unstored = count - sums[2 * d + 1 + j]
+        pivot = entry_at(&job.pivot, j)
+        mean = (sums[j] - unstored * pivot) / count
+        total += (sums[d + j] + unstored * pivot * pivot) / count - mean * mean
     release(call, sums)
+    release(call, job.pivot.data)
     if not isfinite(total):
         fail(call, NOT_FINITE)
     return max(total, 0) / d

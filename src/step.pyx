@@ -1,11 +1,14 @@
-"""One step that keeps no state: for prediction, and for callers who own the loop."""
+"""Steps that keep no state: for prediction, metrics, and callers who own the loop."""
+
+from libc.string cimport memcpy, memset
 
 from .assign cimport Assigner, assign, open_assigner
-from .calls cimport Call, begin_call, end_call, new_doubles
+from .calls cimport begin_call, end_call, new_doubles
+from .centres cimport note_norms, with_norms
 from .costs cimport Demand, pass_cycles
 from .direct cimport label_one_row
 from .distance cimport measure
-from .rows cimport Data, in_blocks
+from .rows cimport in_blocks
 from .screens cimport Screen, open_screen
 from .simd cimport SUM_CHUNK
 from .spread cimport refuse_underflow
@@ -13,39 +16,69 @@ from .sums cimport Sums, merge_cluster, open_sums, sum_afresh
 from .threads cimport team_size
 
 
-cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* centres,
-                           int threads, const Callbacks* callbacks, Step out) noexcept nogil:
-    """The centres may have either float type, whichever the rows have."""
-    cdef Py_ssize_t k = centres.n
-    cdef Data data = in_blocks(rows[0], weights, k), of_centres = Data(centres[0], NULL, k, 1)
-    cdef Call call = begin_call(team_size(threads, pass_cycles(rows, k)), callbacks)
+cdef Rows label_rows(Call* call, const Data* data, const Rows* centres,
+                     int32_t* labels) noexcept nogil:
+    """Returns the centres, of either float type, ready to measure these rows against."""
+    cdef Data of_centres = Data(centres[0], NULL, centres.n, 1)
     cdef Screen screen
     cdef Assigner assigner
-    refuse_underflow(&call, &of_centres)
-    if rows.n == 1:
-        out.labels[0] = label_one_row(&call, rows, centres)
-    else:
-        open_screen(&screen, &call, &data, k, Demand(1, k))
-        open_assigner(&assigner, &screen, k, remembers=False)
-        assign(&assigner, centres, out.labels, labelled=False)
+    refuse_underflow(call, &of_centres)
+    if data.rows.n == 1 and not data.rows.indptr:
+        labels[0] = label_one_row(call, &data.rows, centres)
+        return centres[0]
+    open_screen(&screen, call, data, centres.n, Demand(1, centres.n))
+    open_assigner(&assigner, &screen, centres.n, remembers=False)
+    assign(&assigner, centres, labels, labelled=False)
+    return screen.targets
+
+
+cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* centres,
+                           int threads, const Callbacks* callbacks, Step out) noexcept nogil:
+    cdef Py_ssize_t c, j, k = centres.n
+    cdef Data data = in_blocks(rows[0], weights, k)
+    cdef Call call = begin_call(team_size(threads, pass_cycles(rows, k)), callbacks)
+    cdef Rows targets = label_rows(&call, &data, centres, out.labels)
     if out.inertia:
-        out.inertia[0] = measure(&call, &data, centres, out.labels, NULL)
-    if out.sums:
-        write_sums(&call, &data, k, out)
+        out.inertia[0] = measure(&call, &data, &targets, out.labels, out.distances)
+    if out.sums == NULL:
+        return end_call(&call)
+
+    cdef Sums sums
+    cdef double weight[2]
+    cdef double* total = sum_clusters(&sums, &call, &data, k, out.labels)
+    for c in range(0 if call.status else k):
+        merge_cluster(&sums, c, total, weight)
+        out.weights[c] = weight[0]
+        for j in range(rows.d):
+            out.sums[c * rows.d + j] = total[j // 8 * SUM_CHUNK + j % 8]
     return end_call(&call)
 
 
-cdef void write_sums(Call* call, const Data* data, Py_ssize_t k, Step out) noexcept nogil:
+cdef Status describe(const Rows* rows, const double* weights, const int32_t* labels, int threads,
+                     const Callbacks* callbacks, Rows* means, double* distances) noexcept nogil:
+    """Given labels: each cluster's float64 mean, 0 if empty, and its rows' squared distances."""
+    cdef Py_ssize_t c, size = rows.d * sizeof(double)
+    cdef Data data = in_blocks(rows[0], weights, means.n)
+    cdef Call call = begin_call(team_size(threads, 2 * pass_cycles(rows, 1)), callbacks)
     cdef Sums sums
-    open_sums(&sums, call, data, k)
-    cdef double* total = new_doubles(call, sums.stride)
     cdef double weight[2]
-    cdef Py_ssize_t c, j, d = data.rows.d
-    sum_afresh(&sums, out.labels)
-    if call.status:
-        return
-    for c in range(k):
+    refuse_underflow(&call, &data)
+    cdef double* total = sum_clusters(&sums, &call, &data, means.n, labels)
+    memset(means.data, 0, means.n * size)
+    for c in range(0 if call.status else means.n):
         merge_cluster(&sums, c, total, weight)
-        out.weights[c] = weight[0]
-        for j in range(d):
-            out.sums[c * d + j] = total[j // 8 * SUM_CHUNK + j % 8]
+        if weight[0] > 0:
+            call.kernels.divide(total, sums.chunks, weight[0], weight[1], total + sums.stride)
+            memcpy(means.data + c * size, total + sums.stride, size)
+    cdef Rows targets = with_norms(&call, means, rows)
+    note_norms(&call, &targets)
+    measure(&call, &data, &targets, labels, distances)
+    return end_call(&call)
+
+
+cdef double* sum_clusters(Sums* sums, Call* call, const Data* data, Py_ssize_t k,
+                          const int32_t* labels) noexcept nogil:
+    """Returns room for one cluster's merged sums and its mean."""
+    open_sums(sums, call, data, k)
+    sum_afresh(sums, labels)
+    return new_doubles(call, 2 * sums.stride)

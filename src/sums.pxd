@@ -2,7 +2,8 @@ from libc.stdint cimport int32_t, uint8_t
 
 from .assign cimport Moves
 from .calls cimport Call
-from .rows cimport Data
+from .rows cimport Data, Rows
+from .sparse cimport accumulate_sparse
 
 
 # Each slab of consecutive blocks keeps its own sums for every cluster.
@@ -29,6 +30,15 @@ cdef void follow_moves(Sums* sums, const Moves* moves) noexcept nogil
 cdef void move_row(Sums* sums, Py_ssize_t row, int32_t source, int32_t target) noexcept nogil
 cdef bint merge_cluster(const Sums* sums, Py_ssize_t cluster, double* total,
                         double* weight) noexcept nogil
+
+
+cdef inline void accumulate(const Call* call, const Rows* rows, const double* weights,
+                            const int32_t* listed, const int32_t* clusters, Py_ssize_t count,
+                            double sign, double* sums, Py_ssize_t stride) noexcept nogil:
+    if rows.indptr:
+        accumulate_sparse(rows, weights, listed, clusters, count, sign, sums, stride)
+    else:
+        call.kernels.accumulate(rows, weights, listed, clusters, count, sign, sums, stride)
 
 
 cdef inline Py_ssize_t cluster_size(const Sums* sums, Py_ssize_t cluster) noexcept nogil:

@@ -7,6 +7,7 @@ So the sums have the same bits however the work is shared among threads.
 from libc.string cimport memset
 
 from .calls cimport allocate, keep_going, new_counts, new_doubles
+from .costs cimport pair_cycles
 from .rows cimport MAX_BLOCK, Rows, block_rows, block_weights, ceil_div, prefetch_rows, row_bytes
 from .simd cimport PAD, SUM_CHUNK, list_range
 from .threads cimport run
@@ -16,6 +17,8 @@ cdef enum:
     # Merging the slabs has to stay cheap beside an iteration.
     ROWS_PER_SUM = 512
     MAX_PARTIAL_DOUBLES = 1 << 17
+    MAX_SHARES = 64
+    CACHED_DOUBLES = 1 << 16
 
 
 cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noexcept nogil:
@@ -34,6 +37,8 @@ cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noex
     sums.counts = new_counts(call, sums.slabs * sums.slab_entries)
     sums.touched = <uint8_t*>allocate(call, sums.slabs, sums.slab_entries)
     sums.shares = 1 if sums.slabs >= 3 * call.threads else min(k, call.threads)
+    if data.rows.indptr:  # stored entries land anywhere in the sums, so a share must fit in cache
+        sums.shares = max(sums.shares, min(k, MAX_SHARES, k * sums.stride // CACHED_DOUBLES))
 
 
 cdef void add_rows(Sums* sums, Py_ssize_t block, const int32_t* listed, const int32_t* clusters,
@@ -56,8 +61,8 @@ cdef void add_rows(Sums* sums, Py_ssize_t block, const int32_t* listed, const in
     for i in range(count):
         counts[clusters[i]] += sign
         touched[clusters[i]] = True
-    sums.call.kernels.accumulate(&rows, weights, listed, clusters, count, sign,
-                                 sums.partials + slab * sums.k * sums.stride, sums.stride)
+    accumulate(sums.call, &rows, weights, listed, clusters, count, sign,
+               sums.partials + slab * sums.k * sums.stride, sums.stride)
 
 
 cdef void sum_share(void* job, Py_ssize_t index, int thread) noexcept nogil:
@@ -81,7 +86,7 @@ cdef void sum_share(void* job, Py_ssize_t index, int thread) noexcept nogil:
             add_rows(sums, block, listed, sums.labels + block * sums.data.block,
                      block_rows(sums.data, block).n, 1, first, end)
             continue
-        if block + 1 < sums.data.blocks:
+        if block + 1 < sums.data.blocks and not sums.data.rows.indptr:
             prefetch_rows(block_rows(sums.data, block + 1).data, row_bytes(&sums.data.rows),
                           moves.lists + moves.starts[block + 1], moves.counts[block + 1])
         count, rows = moves.counts[block], moves.lists + moves.starts[block]
@@ -93,13 +98,15 @@ cdef void sum_share(void* job, Py_ssize_t index, int thread) noexcept nogil:
 cdef void sum_afresh(Sums* sums, const int32_t* labels) noexcept nogil:
     sums.labels = labels
     sums.moves = NULL
-    run(sums.call, sum_share, sums, sums.slabs * sums.shares, sums.data.rows.n * 10.0 * sums.chunks)
+    run(sums.call, sum_share, sums, sums.slabs * sums.shares,
+        sums.data.rows.n * pair_cycles(&sums.data.rows) + sums.k * sums.stride / 4.0)
 
 
 cdef void follow_moves(Sums* sums, const Moves* moves) noexcept nogil:
     """Catch up with the labels last given to `sum_afresh`, which these moves changed."""
     sums.moves = moves
-    run(sums.call, sum_share, sums, sums.slabs * sums.shares, moves.total * 50.0 * sums.chunks)
+    run(sums.call, sum_share, sums, sums.slabs * sums.shares,
+        4 * moves.total * pair_cycles(&sums.data.rows))
 
 
 cdef void move_row(Sums* sums, Py_ssize_t row, int32_t source, int32_t target) noexcept nogil:

@@ -1,5 +1,3 @@
-from libc.stdint cimport int32_t
-
 from .assign cimport Assigner
 from .rows cimport Rows
 from .sums cimport Sums
@@ -9,13 +7,12 @@ cdef struct Updater:
     Assigner* assigner
     Sums sums
     Rows* centres
-    Rows previous
-    int32_t* every_centre
+    bint spherical  # whether centres are scaled to unit length
     double* shifts  # each centre's, squared
     double* scratch  # for each thread
-    bint spoiled
-    bint changed  # whether the last update changed any centre
+    bint spoiled  # whether cancellation has spoiled some cluster's sums
+    bint fresh  # whether they have been made afresh for that
 
 
-cdef void open_updater(Updater* it, Assigner* assigner) noexcept nogil
+cdef void open_updater(Updater* it, Assigner* assigner, bint spherical) noexcept nogil
 cdef double update(Updater* it, Rows* centres, bint afresh) noexcept nogil

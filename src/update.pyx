@@ -1,81 +1,77 @@
 """Move each centre to the mean of its rows, and give empty clusters a row."""
 
-from libc.string cimport memcmp
+from libc.stdint cimport int32_t
+from libc.string cimport memset
 
 from .bounds cimport forget
-from .calls cimport Call, keep_going, new_doubles, new_ints, new_rows
+from .calls cimport Call, keep_going, new_doubles
+from .centres cimport move_centre
 from .distance cimport measure, weighted_total
 from .masses cimport Masses, close_masses, largest, open_masses, remove_row, summarise_all
-from .rows cimport Data, ceil_div, copy_rows, row_bytes, set_value
-from .simd cimport PAD, list_range
+from .rows cimport ceil_div
 from .sums cimport (
     cluster_size, follow_moves, merge_cluster, move_row, open_sums, sum_afresh, take_touched
 )
 from .threads cimport run
 
 cdef enum:
-    CLUSTERS_PER_TASK = 64
+    CHUNKS_PER_TASK = 512
 
 
-cdef void open_updater(Updater* it, Assigner* assigner) noexcept nogil:
+cdef void open_updater(Updater* it, Assigner* assigner, bint spherical) noexcept nogil:
     cdef Call* call = assigner.screen.call
-    cdef const Data* data = assigner.screen.data
-    cdef Py_ssize_t k = assigner.bounds.k
     it.assigner = assigner
-    open_sums(&it.sums, call, data, k)
-    it.previous = new_rows(call, k, &data.rows)
-    it.every_centre = new_ints(call, k + PAD)
-    it.shifts = new_doubles(call, k + PAD)
+    it.spherical = spherical
+    open_sums(&it.sums, call, assigner.screen.data, assigner.bounds.k)
+    it.shifts = new_doubles(call, it.sums.k)
     it.scratch = new_doubles(call, call.threads * 2 * it.sums.stride)
-    if not call.status:
-        list_range(it.every_centre, k)
 
 
 cdef double update(Updater* it, Rows* centres, bint afresh) noexcept nogil:
     """Return the centres' total squared shift. Unless `afresh`, only moved rows are read."""
-    cdef Call* call = it.sums.call
     it.centres = centres
     if afresh:
         sum_afresh(&it.sums, it.assigner.labels)
     else:
         follow_moves(&it.sums, &it.assigner.moves)
     refill_empty_clusters(it)
-    if call.status:
+    if it.sums.call.status:
         return 0
 
-    copy_rows(&it.previous, centres)
-    if average(it):
+    memset(it.shifts, 0, centres.n * sizeof(double))
+    it.spoiled = it.fresh = False
+    average(it)
+    if it.spoiled:
         sum_afresh(&it.sums, it.assigner.labels)
+        it.fresh = True
         average(it)
-    it.changed = memcmp(it.previous.data, centres.data, centres.n * row_bytes(centres)) != 0
-    call.kernels.distances(&it.previous, it.every_centre, centres, it.every_centre, centres.n,
-                           it.shifts)
     return weighted_total(it.shifts, NULL, centres.n)
 
 
-cdef bint average(Updater* it) noexcept nogil:
-    """Recompute the centres whose rows changed, and return whether any sum was spoiled."""
-    it.spoiled = False
-    run(it.sums.call, average_some, it, ceil_div(it.sums.k, CLUSTERS_PER_TASK),
+cdef inline Py_ssize_t clusters_per_task(const Sums* sums) noexcept nogil:
+    return ceil_div(CHUNKS_PER_TASK, sums.chunks * sums.slabs)
+
+
+cdef void average(Updater* it) noexcept nogil:
+    run(it.sums.call, average_some, it, ceil_div(it.sums.k, clusters_per_task(&it.sums)),
         it.sums.k * it.sums.chunks * (20.0 + 10 * it.sums.slabs))
-    return it.spoiled
 
 
 cdef void average_some(void* job, Py_ssize_t index, int thread) noexcept nogil:
+    """Move the centres whose rows changed, each once, and not by a sum that is spoiled."""
     cdef Updater* it = <Updater*>job
     cdef Sums* sums = &it.sums
-    cdef Rows centres = it.centres[0]
     cdef double* total = it.scratch + thread * 2 * sums.stride
     cdef double* mean = total + sums.stride
     cdef double weight[2]
-    cdef Py_ssize_t c, j
-    for c in range(index * CLUSTERS_PER_TASK, min((index + 1) * CLUSTERS_PER_TASK, sums.k)):
-        if take_touched(sums, c) and cluster_size(sums, c):
-            if merge_cluster(sums, c, total, weight):
+    cdef Py_ssize_t c, step = clusters_per_task(sums)
+    for c in range(index * step, min((index + 1) * step, sums.k)):
+        if take_touched(sums, c) and cluster_size(sums, c) and it.shifts[c] == 0:
+            if merge_cluster(sums, c, total, weight) and not it.fresh:
                 it.spoiled = True
-            sums.call.kernels.divide(total, sums.chunks, weight[0], weight[1], mean)
-            for j in range(centres.d):
-                set_value(&centres, c, j, mean[j])
+            else:
+                sums.call.kernels.divide(total, sums.chunks, weight[0], weight[1], mean)
+                it.shifts[c] = move_centre(sums.call, it.centres, c, mean, it.spherical)
 
 
 cdef Py_ssize_t next_empty(const Sums* sums, Py_ssize_t cluster) noexcept nogil:
@@ -98,7 +94,7 @@ cdef void refill_empty_clusters(Updater* it) noexcept nogil:
         return
     cdef Masses far
     open_masses(&far, sums.call, sums.data, by_peak=True)
-    measure(sums.call, sums.data, it.centres, labels, far.values)
+    measure(sums.call, sums.data, &it.assigner.screen.targets, labels, far.values)
     summarise_all(&far)
     while empty < sums.k and keep_going(sums.call, 0):
         row = largest(&far)

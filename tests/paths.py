@@ -15,6 +15,7 @@ PATHS = [
     *((isa, "exact", 1) for isa in simd.available()),
     *((isa, precision, groups) for isa, precision in SCREENED for groups in (1, 3)),
 ]
+SPARSE_PATHS = [(isa, precision) for isa in simd.available() for precision in ("float32", "exact")]
 
 
 @contextmanager
@@ -30,4 +31,5 @@ def forced(isa, precision=None, groups=None):
 
 
 def fitted_bits(model):
-    return model.labels_.tobytes(), model.cluster_centers_.tobytes(), model.inertia_, model.n_iter_
+    n_iter = getattr(model, "n_iter_", None)
+    return model.labels_.tobytes(), model.cluster_centers_.tobytes(), model.inertia_, n_iter

@@ -87,3 +87,26 @@ def spread_out(X, k, seed, weights=None, farthest=False):
         gains = weights @ np.maximum(closest[:, None] - squared_distances(X, X[rows]), 0)
         chosen.append(rows[np.argmax(gains >= gains.max() * (1 - 2.0**-48))])
     return np.array(chosen)
+
+
+def unit(X):
+    """Rows scaled to length 1, in float64. Rows of zeros stay so."""
+    X = np.asarray(X, np.float64)
+    lengths = np.sqrt((X**2).sum(axis=1, keepdims=True))
+    return X / np.where(lengths > 0, lengths, 1)
+
+
+def silhouettes(X, labels, metric="euclidean"):
+    if metric == "cosine":
+        distances = squared_distances(unit(X), unit(X)) / 2
+        zero = ~np.any(X, axis=1)
+        distances[zero], distances[:, zero] = 1, 1
+        np.fill_diagonal(distances, 0)
+    else:
+        distances = np.sqrt(squared_distances(X, X))
+    members = labels[:, None] == np.unique(labels)
+    totals, mates = distances @ members, members @ members.sum(axis=0) - 1
+    own = totals[members] / np.maximum(mates, 1)
+    other = np.where(members, np.inf, totals / members.sum(axis=0)).min(axis=1)
+    scale = np.maximum(own, other)
+    return np.where(mates > 0, other - own, 0) / np.where(scale > 0, scale, 1)

@@ -82,3 +82,18 @@ def problems(draw):
         weights = rng.lognormal(0, rng.choice([1, 8]), n) * (rng.random(n) > 0.2)
         weights[rng.integers(n)] = 1
     return X, weights, min(k, n), seed
+
+
+@st.composite
+def sparse_problems(draw):
+    """As `problems`, with none, half or most of the values zero."""
+    X, weights, k, seed = draw(problems())
+    X *= np.random.default_rng(seed).random(X.shape) >= draw(st.sampled_from([0, 0.5, 0.9]))
+    return X + 0, weights, k, seed
+
+
+def documents(rng, n, d, words, topics=5):
+    """Word counts, as dense rows of unit length."""
+    odds = rng.permuted(np.tile(1 / np.arange(1, d + 1), (topics, 1)), axis=1)
+    counts = rng.multinomial(words, (odds / odds[0].sum())[rng.integers(topics, size=n)])
+    return counts / np.linalg.norm(counts, axis=1, keepdims=True)

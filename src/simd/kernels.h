@@ -9,11 +9,15 @@
 #define KC_X86 1
 #endif
 
-/* A C-ordered matrix of float64, or of float32 where `single`. */
+/* A matrix of float64, or of float32 where `single`. It is C-ordered, or else CSR, with
+ * each row's features in rising order. */
 typedef struct {
     char *data;
     ptrdiff_t n, d;
     int single;
+    const int64_t *indptr; /* NULL if dense */
+    const int32_t *indices;
+    double *norms; /* of dense centres that CSR rows are measured against; see sparse.pyx */
 } kc_rows;
 
 /* From coarse to fine. KC_EXACT is no screen at all: every centre is a candidate. */
@@ -41,6 +45,10 @@ typedef struct {
     float relative;
     float residual; /* the largest among the centres; infinite if they can't be screened */
 } kc_error;
+
+/* kc_error.relative for a product of so many terms; of no use past KC_MAX_TERMS. */
+#define kc_relative_error(terms) ((float)(6 * (2 * (double)(terms) + 16) * 0x1p-24))
+#define KC_MAX_TERMS 60000
 
 /* One tile's scores against `count` centres: scores[centre * tile_rows + lane]. */
 typedef struct {
@@ -73,6 +81,9 @@ typedef struct {
     /* tile_score.h */
     void (*score)(kc_scored *scored, const float *centres, ptrdiff_t words,
                   kc_precision precision);
+    /* tile_sparse.h */
+    void (*score_sparse)(kc_scored *scored, const kc_rows *rows, const int32_t *list, double scale,
+                         const float *table, ptrdiff_t width);
     /* tile_rank.h */
     uint32_t (*rank)(kc_scored *scored, int32_t *best, float *upper, float *lower);
     ptrdiff_t (*sift)(const kc_scored *scored, const float *upper, float *lower,
@@ -94,6 +105,9 @@ typedef struct {
     int (*merge)(const double *sums, ptrdiff_t parts, ptrdiff_t stride, ptrdiff_t chunks,
                  double *total);
     void (*divide)(const double *total, ptrdiff_t chunks, double high, double low, double *mean);
+    /* tile_tally.h */
+    void (*tally)(const kc_rows *matrix, const double *row_weights, const double *column_weights,
+                  double *row_totals, double *column_totals);
     /* tile_transform.h; indexed by kc_rows.single */
     int panel_width[2];
     int (*transform[2])(const kc_rows *rows, const void *panels, ptrdiff_t k, void *out);

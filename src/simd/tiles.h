@@ -32,7 +32,9 @@ INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
 #include "tile_encode.h"
 #include "tile_rank.h"
 #include "tile_score.h"
+#include "tile_sparse.h"
 #include "tile_sums.h"
+#include "tile_tally.h"
 
 #define SINGLE 0
 #include "tile_transform.h"
@@ -52,6 +54,7 @@ const kc_kernels KERNELS = {
     .store_records = store_records,
     .load_records = load_records,
     .score = score,
+    .score_sparse = score_sparse,
     .rank = rank,
     .sift = sift,
     .weigh = weigh,
@@ -61,6 +64,7 @@ const kc_kernels KERNELS = {
     .accumulate = accumulate,
     .merge = merge,
     .divide = divide,
+    .tally = tally,
     .panel_width = {8, LANES},
     .transform = {transform_doubles, transform_floats},
 };

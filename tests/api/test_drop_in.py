@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kmeans_c
-from kmeans_c import KMeans, k_means, kmeans_plusplus
+from kmeans_c import BisectingKMeans, KMeans, MiniBatchKMeans, k_means, kmeans_plusplus
 from paths import fitted_bits
 
 X = make_blobs(3000, 6, centers=9, cluster_std=3, random_state=0)[0]
@@ -29,7 +29,13 @@ SEEDS_DIFFER = "repeating a row changes the random draws, as it does for scikit-
 
 
 @parametrize_with_checks(
-    [KMeans(2, n_init=2, max_iter=5), KMeans(2, init="farthest")],
+    [
+        KMeans(2, n_init=2, max_iter=5),
+        KMeans(2, init="farthest"),
+        KMeans(2, metric="cosine"),
+        MiniBatchKMeans(2, n_init=2, max_iter=5, batch_size=10),
+        BisectingKMeans(2, n_init=2, max_iter=5),
+    ],
     expected_failed_checks=lambda _: {
         "check_sample_weight_equivalence_on_dense_data": SEEDS_DIFFER,
         "check_sample_weight_equivalence_on_sparse_data": SEEDS_DIFFER,
@@ -112,7 +118,9 @@ def test_k_means(return_n_iter):
         assert_allclose(ours, theirs)
 
 
-@pytest.mark.parametrize("name", ["KMeans", "k_means", "kmeans_plusplus"])
+@pytest.mark.parametrize(
+    "name", ["KMeans", "MiniBatchKMeans", "BisectingKMeans", "k_means", "kmeans_plusplus"]
+)
 def test_signatures(name):
     ours, theirs = (inspect.signature(getattr(api, name)).parameters for api in (kmeans_c, peer))
     assert [(p.name, p.kind, p.default) for p in list(ours.values())[: len(theirs)]] == [
@@ -147,8 +155,9 @@ def test_pipeline_and_grid_search():
     assert_array_equal(ours.predict(wine), theirs.predict(wine))
 
 
-def test_a_pickle_names_only_the_public_class_and_numpy():
-    model = KMeans(random_state=0, n_threads=2).fit(X)
+@pytest.mark.parametrize("estimator", [KMeans, MiniBatchKMeans, BisectingKMeans])
+def test_a_pickle_names_only_the_public_class_and_numpy(estimator):
+    model = estimator(random_state=0, n_threads=2).fit(X)
     modules = {
         argument.split()[0]
         for operation, argument, _ in pickletools.genops(pickle.dumps(model, protocol=3))

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 
 import reference
 import tables
-from kmeans_c import KMeans, kmeans_plusplus
+from kmeans_c import BisectingKMeans, KMeans, MiniBatchKMeans, kmeans_plusplus, silhouette_score
 from paths import fitted_bits
 
 INITS = ["k-means++", "random", "farthest"]
@@ -23,6 +24,19 @@ def test_tight_groups_at_a_large_offset(isa, dtype, offset, init):
     model = KMeans(2, init=init, random_state=0).fit(rows)
     assert_array_equal(model.labels_ ^ model.labels_[0], group)
     assert_array_equal(model.predict(rows), model.labels_)
+
+
+@pytest.mark.parametrize(("dtype", "offset"), [("f4", 1e5), ("f8", 1.7e9)])
+@pytest.mark.parametrize("estimator", [KMeans, MiniBatchKMeans, BisectingKMeans])
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_every_estimator_and_the_silhouette_at_a_large_offset(dtype, offset, estimator, form):
+    group = np.arange(600) % 2
+    rows = np.random.default_rng(0).normal(offset + group[:, None], 0.02, (600, 3)).astype(dtype)
+    model = estimator(2, random_state=0).fit(form(rows))
+    assert_array_equal(model.labels_ ^ model.labels_[0], group)
+    assert_array_equal(model.predict(form(rows)), model.labels_)
+    centred = reference.silhouettes(rows - np.float64(offset), group).mean()
+    assert silhouette_score(form(rows), group) == pytest.approx(centred, abs=1e-6)
 
 
 def test_small_float32_inertia():
@@ -47,6 +61,17 @@ def test_out_of_range_values_are_refused(scale, options):
         kmeans_plusplus(rows, 3)
 
 
+@pytest.mark.parametrize("scale", [1e164, 1e-170])
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_out_of_range_values_are_refused_by_the_rest(scale, form):
+    rows = form(X * scale)
+    for estimator in (KMeans, MiniBatchKMeans, BisectingKMeans):
+        with pytest.raises(ValueError, match="out of range"):
+            estimator(3).fit(rows)
+    with pytest.raises(ValueError, match="out of range"):
+        silhouette_score(rows, np.arange(len(X)) % 3)
+
+
 @pytest.mark.parametrize(("dtype", "power"), [("f8", 480), ("f8", -430), ("f4", 120), ("f4", -100)])
 def test_extreme_values_in_range_scale_the_result(isa, dtype, power):
     rows = X.astype(dtype)
@@ -62,10 +87,12 @@ def test_tiny_differences_among_ordinary_rows_are_accepted():
     assert KMeans(2, init=rows[:2]).fit(rows).inertia_ == 0
 
 
-def test_a_cluster_that_empties_is_refilled():
-    model = KMeans(3, init=[[4], [0], [1]], tol=0).fit([[1], [2], [3]])
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_a_cluster_that_empties_is_refilled(form):
+    rows = form([[1], [2], [3]])
+    model = KMeans(3, init=[[4], [0], [1]], tol=0).fit(rows)
     assert (sorted(model.labels_), model.inertia_) == ([0, 1, 2], 0)
-    assert_array_equal(model.predict([[1], [2], [3]]), model.labels_)
+    assert_array_equal(model.predict(rows), model.labels_)
 
 
 @pytest.mark.parametrize("weights", [None, np.linspace(0.1, 3, 1200)])

@@ -21,7 +21,7 @@ needs_openmp = pytest.mark.skipif(not build_info()["openmp"], reason="built with
 
 PRELUDE = """
 import os, numpy as np
-from kmeans_c import KMeans, build_info, kmeans_plusplus
+from kmeans_c import *
 X = np.random.default_rng(0).standard_normal((50_000, 8))
 
 def status(field):
@@ -125,6 +125,9 @@ def test_fit_fork_fit():
         "model.set_params(n_init=10**9).fit(X[:100])",
         "kmeans_plusplus(big, 20_000)",
         "KMeans.from_centers(big[:50_000]).predict(big)",
+        "MiniBatchKMeans(max_iter=10**6, max_no_improvement=None).fit(X)",
+        "BisectingKMeans(20_000).fit(big)",
+        "silhouette_score(big, np.arange(len(big)) % 3)",
     ],
 )
 def test_ctrl_c(call):
@@ -186,6 +189,33 @@ def test_many_clusters_need_no_n_by_k_array():
         print((model.predict(rows) == model.labels_).all())
     """
     assert output_of(program, PRELUDE + LIMIT) == ["True"]
+
+
+@linux_only
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("k", [3, 15_000])
+def test_the_silhouette_needs_no_n_by_n_array(metric, k):
+    program = f"""
+        limit_growth(100)
+        print(-1 < silhouette_score(X[:30_000], np.arange(30_000) % {k}, metric="{metric}") < 0)
+    """
+    assert output_of(program, PRELUDE + LIMIT, OMP_NUM_THREADS="2") == ["True"]
+
+
+@linux_only
+def test_sparse_rows_are_never_made_dense():
+    program = """
+        import scipy.sparse
+        rows = scipy.sparse.random_array((4000, 50_000), density=2e-4, rng=0)  # 1.6 GB if dense
+        limit_growth(100)
+        for estimator in KMeans, MiniBatchKMeans, BisectingKMeans:
+            model = estimator(4, random_state=0).fit(rows)
+            print(model.transform(rows).shape[1], (model.predict(rows) == model.labels_).all())
+        for metric in "euclidean", "cosine":
+            print(abs(silhouette_score(rows, np.arange(4000) % 2, metric=metric)) < 0.1)
+    """
+    expected = ["4", "True"] * 3 + ["True"] * 2
+    assert output_of(program, PRELUDE + LIMIT, OMP_NUM_THREADS="2") == expected
 
 
 @linux_only

@@ -1,0 +1,51 @@
+"""From an estimator's `init` and `n_init` to what the engine starts from."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from ._base import CentreModel
+from ._inputs import as_matrix, is_plain
+from ._rows import Matrix, Rows, for_users
+
+METHODS = {"k-means++", "farthest", "random"}
+
+type Start = str | Matrix | Callable[[], Matrix]
+
+
+def count_starts(model: CentreModel, when_random: int) -> int:
+    """`when_random` is what "auto" gives to "random" or a function."""
+    init, n_init = model.init, model.n_init
+    if not isinstance(n_init, str) and (isinstance(init, str) or callable(init)):
+        return int(n_init)
+    if n_init not in ("auto", 1):
+        warnings.warn(
+            "Explicit initial center position passed: performing only one init in "
+            f"{type(model).__name__} instead of n_init={n_init}.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+    return when_random if (init == "random" if isinstance(init, str) else callable(init)) else 1
+
+
+def start_for(model: CentreModel, X: Rows, k: int, stream: Any) -> Start:
+    """`stream` is the RandomState that a function gets."""
+    init = model.init
+    if isinstance(init, str):
+        return init
+    if callable(init):
+        return lambda: _checked(model, init(for_users(X), k, random_state=stream), X, k)
+    return _checked(model, init, X, k)
+
+
+def _checked(model: CentreModel, centres: Any, X: Rows, k: int) -> Matrix:
+    """Starting centres in the float type of X."""
+    if callable(model.init) or not (is_plain(centres) and centres.dtype == X.dtype):
+        centres = as_matrix(centres, "init", dtype=X.dtype, ensure_all_finite=True)
+    if centres.shape != (k, X.shape[1]):
+        what = f"clusters {k}" if len(centres) != k else f"features of the data {X.shape[1]}"
+        raise ValueError(
+            f"Invalid init: The shape of the initial centers {centres.shape} does not match "
+            f"the number of {what}."
+        )
+    return model._for_metric(centres, "init")
