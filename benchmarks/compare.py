@@ -35,7 +35,7 @@ def figure(value: float) -> str:
 
 
 def cell(timing: Timing, ours: Timing) -> str:
-    text = figure(1000 * timing.seconds)
+    text = figure(1000 * timing.seconds) if timing.seconds < np.inf else "fails"
     if timing.quality is None or ours.quality is None:
         return text
     if timing is ours:

@@ -1,6 +1,7 @@
 """Time one library in a process of its own, since thread pools slow each other down."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -112,7 +113,10 @@ def run_case(library: Any, case: Case) -> tuple[float, list[Any]]:
     """The mean over seeds of the best time, and what was found."""
     calls = calls_for(library, case)
     patience = min(1, 3 / len(calls))
-    times, results = zip(*(best_time(call, patience) for call in calls), strict=True)
+    try:
+        times, results = zip(*(best_time(call, patience) for call in calls), strict=True)
+    except RuntimeError:  # intelex fails so on some sparse fits
+        return math.inf, []
     return mean(times), [] if method_name(case.job) in ("predict", "transform") else list(results)
 
 

@@ -162,7 +162,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         if is_plain(X):
             return X, None
         stand_in = copy.copy(self)
-        X = as_rows(X, name, partial(validate_data, stand_in, reset=True))
+        X = as_rows(X, self._threads(), name, partial(validate_data, stand_in, reset=True))
         return X, getattr(stand_in, "feature_names_in_", None)
 
     def _sample(self, X: Rows, sample_weight: Any) -> Sample:
@@ -219,7 +219,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             check_is_fitted(self)
             centres = as_matrix(centres, "cluster_centers_")
         if not is_plain(X) or hasattr(self, "feature_names_in_"):
-            X = as_rows(X, "X", partial(validate_data, self, reset=False))
+            X = as_rows(X, self._threads(), "X", partial(validate_data, self, reset=False))
         if X.shape[1] != centres.shape[1]:
             raise ValueError(
                 f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "

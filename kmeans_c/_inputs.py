@@ -58,13 +58,15 @@ def is_plain(X: Any) -> TypeGuard[Matrix]:
     )
 
 
-def as_rows(X: Any, name: str = "X", check: Callable[..., Any] | None = None) -> Rows:
+def as_rows(
+    X: Any, threads: int = 0, name: str = "X", check: Callable[..., Any] | None = None
+) -> Rows:
     """Dense or sparse rows. `check` stands in for scikit-learn's `check_array`."""
     if check is None and is_plain(X):
         return X
     with naming(name):
         X = check(X, **AS_ROWS) if check else check_array(X, input_name=name, **AS_ROWS)
-        return from_scipy(X) if issparse(X) else aligned(X)
+        return from_scipy(X, threads) if issparse(X) else aligned(X)
 
 
 def as_matrix(values: Any, name: str, **options: Any) -> Matrix:

@@ -32,12 +32,12 @@ def aligned(array: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
     return np.require(array, dtype, requirements=["C", "A", "E"])
 
 
-def from_scipy(matrix: Any) -> Csr:
+def from_scipy(matrix: Any, threads: int) -> Csr:
     """Shares what it can with a SciPy CSR matrix, and never changes it."""
     if matrix.shape[1] >= 2**31:
         raise ValueError(f"Sparse X has {matrix.shape[1]} features; the limit is 2**31 - 1.")
     rows = _view(matrix)
-    if bindings.is_canonical(rows):
+    if bindings.is_canonical(rows, threads):
         return rows
     matrix = scipy.sparse.csr_array(matrix, copy=True)  # also drops stale flags
     matrix.check_format(full_check=True)
@@ -56,15 +56,19 @@ def _view(matrix: Any) -> Csr:
 def for_users(rows: Rows) -> Any:
     """A read-only view, as NumPy or SciPy has it."""
     if isinstance(rows, Csr):
-        return scipy.sparse.csr_array(tuple(map(for_users, rows[:3])), shape=rows.shape)
-    view = rows.view()
+        return scipy.sparse.csr_array(tuple(map(_read_only, rows[:3])), shape=rows.shape)
+    return _read_only(rows)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
     view.flags.writeable = False
     return view
 
 
 def dense(rows: Rows) -> Matrix:
     """Only for a few rows that are to become centres."""
-    return for_users(rows).toarray() if isinstance(rows, Csr) else rows  # type: ignore[no-any-return]
+    return for_users(rows).toarray() if isinstance(rows, Csr) else rows
 
 
 def entries(rows: Rows) -> Matrix:

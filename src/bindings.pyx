@@ -179,10 +179,10 @@ def mean_variance(X, weights, int threads):
     return variance
 
 
-def is_canonical(X):
+def is_canonical(X, int threads):
     cdef Hooks hooks = Hooks()
     cdef Rows rows = rows_of(X)
-    cdef Call call = begin_call(1, &hooks.callbacks)
+    cdef Call call = begin_call(team_size(threads, 0.5 * rows.indptr[rows.n]), &hooks.callbacks)
     with nogil:
         canonical = sparse.is_canonical(&call, &rows)
     hooks.check(end_call(&call))

@@ -16,7 +16,8 @@ cdef inline Rows rows_of(array) except *:
     data, indices, indptr, (n, d) = array
     return Rows(
         <char*>data_of(data, data.nbytes), n, d, data.itemsize == 4,
-        <int64_t*>data_of(indptr, 8 * (n + 1)), <int32_t*>data_of(indices, 4 * len(data)), NULL,
+        <int64_t*>data_of(indptr, 8 * (n + 1)), <int32_t*>data_of(indices, 4 * len(data)),
+        NULL, NULL,
     )
 
 

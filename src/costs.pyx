@@ -9,6 +9,7 @@ from .simd cimport EXACT, FLOAT32, MAX_TERMS
 cdef double[3] DOUBT = [0.4, 0.01, 0.002]
 cdef double PAIRS_PER_DOUBT = 2.3
 cdef double CACHE_BYTES = 16e6
+cdef Py_ssize_t MOST_POSTED = 16  # candidates, each of which needs five bytes a row
 
 cdef int forced_precision = -1
 cdef Py_ssize_t forced_groups = 0
@@ -21,7 +22,7 @@ cdef inline double fetch_cycles(double n, double size) noexcept nogil:
 
 cdef double pair_cycles(const Rows* rows) noexcept nogil:
     """For one reference distance, with its bookkeeping, on a row in cache."""
-    return 12 + (5 * entries_per_row(rows) if rows.indptr else rows.d / 6.0)
+    return 12 + (3 * entries_per_row(rows) if rows.indptr else rows.d / 6.0)
 
 
 cdef double recheck_cycles(const Rows* rows, Plan plan) noexcept nogil:
@@ -121,6 +122,16 @@ cdef Plan finer_plan(Plan plan) noexcept nogil:
     if forced_precision >= 0 or plan.precision >= FLOAT32:
         return plan
     return Plan(INT16, plan.copied) if plan.precision == INT8 else Plan(FLOAT32, False)
+
+
+cdef bint worth_postings(const Rows* rows, Plan plan, Py_ssize_t k,
+                         Py_ssize_t trials) noexcept nogil:
+    """Listing CSR rows by feature costs a few passes, and pays where rows have few in common."""
+    if not rows.indptr or plan.precision == EXACT or k < 4 or trials > MOST_POSTED:
+        return False
+    cdef double entries = entries_per_row(rows)
+    # A slab counts its entries in 32 bits.
+    return entries * trials < rows.d and min(entries * rows.n, 2.0**16 * rows.d) < 2.0**32
 
 
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from .masses cimport Masses
+from .postings cimport Postings
 from .rows cimport Rows
 from .screens cimport Screen
 from .simd cimport Error
@@ -21,6 +22,9 @@ cdef struct Coverage:
 
     # The trial of the present candidates.
     Rows candidates
+    Py_ssize_t* picks  # the rows that they are
+    bint posted  # whether `postings` stand in for the screen
+    Postings postings
     int32_t* candidate_order
     Error error
     bint pruning

@@ -12,10 +12,14 @@ from . cimport distance
 from .calls cimport (
     NOT_FINITE, Call, allocate, fail, new_counts, new_doubles, new_floats, new_ints, new_rows
 )
-from .costs cimport Demand, pair_cycles, pass_cycles, tile_cycles
+from .costs cimport Demand, pair_cycles, pass_cycles, tile_cycles, worth_postings
 from .distance cimport weighted_total
 from .masses cimport open_masses, summarise, total_mass
-from .rows cimport MAX_BLOCK, Data, block_rows, block_weights, ceil_div, copy_row, some_rows
+from .postings cimport distances_to_pick, load_scores, open_postings, score_picks
+from .rows cimport (
+    MAX_BLOCK, Data, block_rows, block_weights, ceil_div, copy_row, point_at, replace_row,
+    row_bytes, some_rows,
+)
 from .screens cimport (
     Desk, begin_scan, bound_above, bound_below, error_for, prepare_centres, review, score_tile,
     warm_up,
@@ -48,8 +52,31 @@ cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t t
     it.scratch = new_floats(call, call.threads * trials * MAX_TILE)
     it.gains = new_doubles(call, trials)
     it.contenders = <uint8_t*>allocate(call, trials, 1)
+    it.picks = new_counts(call, trials)
+    it.posted = worth_postings(&data.rows, screen.plan, k, trials)
+    if it.posted:
+        open_postings(&it.postings, call, &data.rows, screen.scale, trials)
     if not call.status:
         list_range(it.candidate_order, trials)
+        memset(it.candidates.data, 0, trials * row_bytes(&it.candidates))
+        memset(it.picks, 0, trials * sizeof(Py_ssize_t))
+
+
+cdef void propose(Coverage* it, const Py_ssize_t* picks, Py_ssize_t count) noexcept nogil:
+    """Make these rows the candidates, ready to be scored and measured against."""
+    cdef Screen* screen = it.screen
+    cdef const Rows* rows = &screen.data.rows
+    cdef Rows candidates = some_rows(&it.candidates, 0, count)
+    cdef Py_ssize_t t
+    for t in range(count):
+        replace_row(&candidates, t, rows, it.picks[t], picks[t])
+        it.picks[t] = picks[t]
+    if it.posted:
+        point_at(&screen.targets, &candidates)
+        it.error = score_picks(&it.postings, it.picks, &screen.targets)
+    else:
+        prepare_centres(screen, &candidates, it.candidate_order if count > 1 else FIRST)
+        it.error = error_for(screen, 0, count)
 
 
 cdef inline Py_ssize_t block_lanes(const Coverage* it) noexcept nogil:
@@ -63,27 +90,22 @@ cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t ro
     it.seeds.n = 0
     it.pruning = False
     it.winner = -1
-    copy_row(&it.candidates, 0, &it.screen.data.rows, row)
-    cdef Rows first = some_rows(&it.candidates, 0, 1)
-    prepare_centres(it.screen, &first, FIRST)
-    commit(it, row)
+    propose(it, &row, 1)
+    commit(it)
 
 
 cdef Py_ssize_t add_best(Coverage* it, const Py_ssize_t* rows) noexcept nogil:
     """Make the best of these candidate rows a seed, and return it."""
     cdef Screen* screen = it.screen
-    cdef Py_ssize_t t, trials = it.candidates.n
-    for t in range(trials):
-        copy_row(&it.candidates, t, &screen.data.rows, rows[t])
+    cdef Py_ssize_t trials = it.candidates.n
     review(screen, 1)
-    prepare_centres(screen, &it.candidates, it.candidate_order)
-    it.error = error_for(screen, 0, trials)
+    propose(it, rows, trials)
     prepare_pruning(it)
     run(screen.call, try_block, it, screen.data.blocks, pass_cycles(&screen.data.rows, trials))
     if screen.call.status:
         return rows[0]
     it.winner = pick_winner(it)
-    commit(it, rows[it.winner])
+    commit(it)
     return rows[it.winner]
 
 
@@ -100,7 +122,7 @@ cdef void prepare_pruning(Coverage* it) noexcept nogil:
     if it.pruning:
         for block in range(screen.data.blocks):
             spared -= it.listed_counts[block]
-    elif count < 2 or count & (count - 1):
+    elif it.posted or count < 2 or count & (count - 1):
         return
     it.pruning = cycles + 2 * rows.n < tile_cycles(
         screen.call.kernels, rows, screen.plan, Demand(spared, spared * trials)
@@ -129,6 +151,15 @@ cdef inline void measure_to(const Coverage* it, const Rows* rows, const int32_t*
                             Py_ssize_t count, Py_ssize_t candidate, double* out) noexcept nogil:
     cdef Rows target = some_rows(&it.screen.targets, candidate, 1)
     distance.distances(it.screen.call, rows, listed, &target, NULL, count, out)
+
+
+cdef inline void measure_block(const Coverage* it, Py_ssize_t block, const int32_t* listed,
+                               Py_ssize_t count, Py_ssize_t candidate, double* out) noexcept nogil:
+    cdef Rows rows = block_rows(it.screen.data, block)
+    if it.posted:
+        distances_to_pick(&it.postings, candidate, block * it.screen.data.block, listed, count, out)
+    else:
+        measure_to(it, &rows, listed, count, candidate, out)
 
 
 cdef Py_ssize_t list_unpruned(Coverage* it, Py_ssize_t block, int32_t* listed) noexcept nogil:
@@ -181,7 +212,10 @@ cdef void try_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
                 tile_weights[i] = <float>weights[listed[at + i]]
         for i in range(count - at, tile_rows):
             tile_weights[i] = 0
-        score_tile(screen, desk, block, listed + at, 0)
+        if it.posted:
+            load_scores(&it.postings, block * screen.data.block + at, &desk.scored)
+        else:
+            score_tile(screen, desk, block, listed + at, 0)
         kernels.weigh(&desk.scored, tile_reach, tile_weights, lanes, sums)
         at, lanes = at + tile_rows, lanes + trials
 
@@ -255,7 +289,6 @@ cdef Py_ssize_t list_marked(const Coverage* it, Py_ssize_t block, Py_ssize_t can
 cdef void contest_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     """The contenders' exact gains. Extra marked rows add 0, so any screen gives these bits."""
     cdef Coverage* it = <Coverage*>job
-    cdef Rows rows = block_rows(it.screen.data, block)
     cdef const double* weights = block_weights(it.screen.data, block)
     cdef const double* closest = it.closest.values + block * it.screen.data.block
     cdef int32_t marked[MAX_BLOCK]
@@ -265,7 +298,7 @@ cdef void contest_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     for t in range(it.candidates.n):
         if it.contenders[t]:
             count = list_marked(it, block, t, marked)
-            measure_to(it, &rows, marked, count, t, distances)
+            measure_block(it, block, marked, count, t, distances)
             gain = 0
             for i in range(count):
                 fall = closest[marked[i]] - min(distances[i], closest[marked[i]])
@@ -274,9 +307,8 @@ cdef void contest_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
             it.screen.desks[thread].wasted_pairs += count
 
 
-cdef void commit(Coverage* it, Py_ssize_t row) noexcept nogil:
+cdef void commit(Coverage* it) noexcept nogil:
     cdef Call* call = it.screen.call
-    copy_row(&it.seeds, it.seeds.n, &it.screen.data.rows, row)
     run(call, commit_block, it, it.screen.data.blocks, marked_cycles(it))
     it.seeds.n += 1
     if not call.status and not isfinite(total_mass(&it.closest)):
@@ -285,8 +317,8 @@ cdef void commit(Coverage* it, Py_ssize_t row) noexcept nogil:
 
 cdef void commit_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     cdef Coverage* it = <Coverage*>job
-    cdef Rows rows = block_rows(it.screen.data, block)
-    cdef Py_ssize_t i, count = rows.n, taken = 0, start = block * it.screen.data.block
+    cdef Py_ssize_t i, taken = 0, start = block * it.screen.data.block
+    cdef Py_ssize_t count = block_rows(it.screen.data, block).n
     cdef double* closest = it.closest.values + start
     cdef float* reach = it.reach + start
     cdef int32_t* nearest = it.nearest + start
@@ -294,16 +326,18 @@ cdef void commit_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     cdef double scale = it.screen.scale
     cdef int32_t marked[MAX_BLOCK + PAD]
     cdef double distances[MAX_BLOCK]
+    if block == 0:
+        copy_row(&it.seeds, seed, &it.screen.data.rows, it.picks[max(it.winner, 0)])
     if it.winner < 0:
         list_range(marked, count)
-        measure_to(it, &rows, marked, count, 0, distances)
+        measure_block(it, block, marked, count, 0, distances)
         if not isfinite(weighted_total(distances, NULL, count)):
             fail(it.screen.call, NOT_FINITE)
         for i in range(count):
             closest[i], reach[i], nearest[i] = distances[i], bound_above(distances[i], scale), 0
     else:
         count = list_marked(it, block, it.winner, marked)
-        measure_to(it, &rows, marked, count, it.winner, distances)
+        measure_block(it, block, marked, count, it.winner, distances)
         for i in range(count):
             if distances[i] < closest[marked[i]]:
                 closest[marked[i]] = distances[i]

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t
 
 from .calls cimport Call
 from .rows cimport Data, Rows
-from .sparse cimport sparse_distance
+from .sparse cimport sparse_distance, sparse_distances
 
 
 cdef double measure(Call* call, const Data* data, const Rows* centres, const int32_t* labels,
@@ -17,8 +17,7 @@ cdef inline void distances(const Call* call, const Rows* a, const int32_t* a_lis
     """
     cdef Py_ssize_t i
     if a.indptr:
-        for i in range(count):
-            out[i] = sparse_distance(a, a_list[i], b, b_list[i] if b_list else 0)
+        sparse_distances(a, a_list, b, b_list, count, out)
     elif b.indptr:
         for i in range(count):
             out[i] = sparse_distance(b, b_list[i] if b_list else 0, a, a_list[i])

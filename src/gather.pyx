@@ -5,8 +5,11 @@ from libc.string cimport memcpy
 
 from .calls cimport Call, begin_call, end_call
 from .costs cimport pass_cycles
-from .rows cimport Data, first_entry, in_blocks, item_bytes
+from .rows cimport Data, first_entry, in_blocks, item_bytes, prefetch
 from .threads cimport run, team_size
+
+cdef enum:
+    AHEAD = 16
 
 
 cdef struct Taking:
@@ -20,6 +23,8 @@ cdef void take_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     cdef Rows rows = it.rows[0], out = it.out.rows
     cdef Py_ssize_t i, source, target, count, size = item_bytes(&rows)
     for i in range(block * it.out.block, min((block + 1) * it.out.block, out.n)):
+        if i + AHEAD < out.n:
+            prefetch(rows.data + first_entry(&rows, it.picks[i + AHEAD]) * size)
         source, target = first_entry(&rows, it.picks[i]), first_entry(&out, i)
         count = first_entry(&out, i + 1) - target
         memcpy(out.data + target * size, rows.data + source * size, count * size)

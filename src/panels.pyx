@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t
 from .calls cimport NOT_FINITE, fail, new_doubles, new_rows
 from .centres cimport Transposition, note_norms, transpose, transpose_all, with_norms
 from .distance cimport distances
-from .rows cimport NORM, ceil_div, dense_rows, entry_at, set_value, some_rows, value_at
+from .rows cimport NORM, ceil_div, dense_rows, entry_at, point_at, set_value, some_rows, value_at
 from .threads cimport run
 
 
@@ -22,13 +22,11 @@ cdef void open_panels(Panels* it, Call* call, const Rows* rows, Py_ssize_t most)
 
 
 cdef void fill_panels(Panels* it, const Rows* centres) noexcept nogil:
-    cdef double* norms = it.centres.norms
     cdef Py_ssize_t k = centres.n, d = centres.d
-    it.centres = centres[0]
-    it.centres.norms = norms
+    point_at(&it.centres, centres)
     if it.sparse:
         note_norms(it.call, &it.centres)
-        transpose_all(it.call, Transposition(centres, k, 1, dense_rows(it.table.data, d, k, False)))
+        transpose_all(it.call, Transposition(centres, k, dense_rows(it.table.data, d, k, False)))
     else:
         run(it.call, fill_panel, it, ceil_div(k, it.call.kernels.panel_width[centres.single]),
             <double>k * d)
@@ -38,7 +36,7 @@ cdef void fill_panel(void* job, Py_ssize_t panel, int thread) noexcept nogil:
     cdef Panels* it = <Panels*>job
     cdef Py_ssize_t width = it.call.kernels.panel_width[it.centres.single]
     cdef Rows some = some_rows(&it.centres, panel * width, width)
-    cdef Transposition plan = Transposition(&some, width, 1, dense_rows(
+    cdef Transposition plan = Transposition(&some, width, dense_rows(
         some_rows(&it.table, panel * width, width).data, some.d, width, some.single
     ))
     transpose(&plan, 0, some.d)
@@ -48,7 +46,7 @@ cdef void all_distances(Panels* it, const Rows* rows, Rows* out, int thread) noe
     cdef int32_t i, c
     if it.sparse:
         for i in range(rows.n):
-            sparse_distances(it, rows, i, out, it.products + thread * (it.centres.n + 16))
+            by_products(it, rows, i, out, it.products + thread * (it.centres.n + 16))
     elif it.call.kernels.transform[rows.single](rows, it.table.data, out.d, out.data):
         # Some squares left the float type's range.
         for i in range(rows.n):
@@ -66,8 +64,8 @@ cdef void use_reference(Panels* it, const Rows* rows, int32_t i, int32_t c,
         fail(it.call, NOT_FINITE)
 
 
-cdef void sparse_distances(Panels* it, const Rows* rows, int32_t i, Rows* out,
-                           double* products) noexcept nogil:
+cdef void by_products(Panels* it, const Rows* rows, int32_t i, Rows* out,
+                      double* products) noexcept nogil:
     """By |x|^2 + |c|^2 - 2 x.c in float64, which errs by (entries + 4) 2^-52 (|x|^2 + |c|^2).
 
     The reference takes over where that is more than 1e-10 of the square.

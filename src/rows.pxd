@@ -1,6 +1,6 @@
 # Views of the caller's matrices, and the blocks that work on them is cut into.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 
@@ -13,6 +13,7 @@ cdef extern from "simd/kernels.h" nogil:
         const int64_t* indptr
         const int32_t* indices
         double* norms
+        uint8_t* used
 
 
 cdef extern from "system.h" nogil:
@@ -21,7 +22,7 @@ cdef extern from "system.h" nogil:
 
 cdef enum:
     MAX_BLOCK = 2048
-    NORM = 3  # doubles for each centre: |c|^2 as a high and a low part, and its non-zero count
+    NORM = 3  # doubles for each centre: |c|^2 as a high and a low part, and a count of its terms
 
 
 cdef struct Data:
@@ -44,7 +45,12 @@ cdef inline Py_ssize_t row_bytes(const Rows* rows) noexcept nogil:
 
 
 cdef inline Rows dense_rows(void* data, Py_ssize_t n, Py_ssize_t d, bint single) noexcept nogil:
-    return Rows(<char*>data, n, d, single, NULL, NULL, NULL)
+    return Rows(<char*>data, n, d, single, NULL, NULL, NULL, NULL)
+
+
+cdef inline void point_at(Rows* targets, const Rows* centres) noexcept nogil:
+    """Give other centres the room that `targets` has for norms."""
+    targets.data, targets.n, targets.single = centres.data, centres.n, centres.single
 
 
 cdef inline Rows some_rows(const Rows* rows, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
@@ -100,6 +106,19 @@ cdef inline void copy_row(Rows* dense, Py_ssize_t at, const Rows* rows,
         set_value(dense, at, rows.indices[e], entry_at(rows, e))
 
 
+cdef inline void replace_row(Rows* dense, Py_ssize_t at, const Rows* rows, Py_ssize_t old,
+                             Py_ssize_t i) noexcept nogil:
+    """As `copy_row`, but quicker for CSR, since the place holds zeros or else row `old`."""
+    cdef Py_ssize_t e
+    if rows.indptr == NULL:
+        copy_row(dense, at, rows, i)
+        return
+    for e in range(rows.indptr[old], rows.indptr[old + 1]):
+        set_value(dense, at, rows.indices[e], 0)
+    for e in range(rows.indptr[i], rows.indptr[i + 1]):
+        set_value(dense, at, rows.indices[e], entry_at(rows, e))
+
+
 cdef inline void copy_rows(Rows* to, const Rows* rows) noexcept nogil:
     memcpy(to.data, rows.data, rows.n * row_bytes(rows))
 
@@ -147,3 +166,11 @@ cdef inline void prefetch_rows(const char* rows, Py_ssize_t size, const int32_t*
     for i in range(min(count, 64)):  # the kernels look further ahead themselves
         prefetch(rows + listed[i] * size)
         prefetch(rows + listed[i] * size + min(size - 1, 64))
+
+
+cdef inline void prefetch_entries(const Rows* sparse, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t e = sparse.indptr[i], end = min(sparse.indptr[i + 1], e + 128)
+    while e < end + 7:
+        prefetch(sparse.data + e * item_bytes(sparse))
+        prefetch(sparse.indices + e)
+        e += 8

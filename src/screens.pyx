@@ -8,12 +8,12 @@ from libc.math cimport INFINITY
 from libc.string cimport memset
 
 from .calls cimport allocate, new_doubles, new_floats, release
-from .centres cimport Transposition, note_norms, transpose_all, with_norms
+from .centres cimport note_norms, tabulate, with_norms
 from .costs cimport (
     cheapest_plan, finer_plan, pass_cycles, recheck_cycles, record_words, setup_cycles, tile_cycles
 )
 from .frames cimport find_frame, sparse_scale
-from .rows cimport MAX_BLOCK, NORM, ceil_div, dense_rows, set_value
+from .rows cimport MAX_BLOCK, ceil_div, dense_rows, point_at
 from .simd cimport EXACT, HALF_NORM, MAX_TERMS, MAX_TILE, PAD, RESIDUAL, list_range, relative_error
 from .threads cimport run
 
@@ -45,7 +45,7 @@ cdef void open_screen(Screen* screen, Call* call, const Data* data, Py_ssize_t m
         return
 
     screen.origin = new_doubles(call, d + 8)
-    screen.centres = new_floats(call, (d + 1 if sparse else most_centres) * most_words)
+    screen.centres = new_floats(call, (d + 8 if sparse else most_centres) * most_words)
     for thread in range(call.threads):
         desk = &screen.desks[thread]
         desk.scored.tile = new_floats(call, most_words * tile_rows)
@@ -103,27 +103,14 @@ cdef void prepare_some(void* job, Py_ssize_t index, int thread) noexcept nogil:
 cdef void prepare_centres(Screen* screen, const Rows* centres, const int32_t* order) noexcept nogil:
     """Encode the centres. The screen knows them by their place in `order`, a padded list."""
     cdef Preparation job = Preparation(screen, centres, order)
-    cdef double* norms = screen.targets.norms
-    screen.targets = centres[0]
-    screen.targets.norms = norms
+    point_at(&screen.targets, centres)
     note_norms(screen.call, &screen.targets)
     if screen.plan.precision == EXACT or screen.call.status:
         return
-    if norms:
-        fill_table(screen)
+    if screen.targets.norms:  # CSR rows have one group of bounds, so `order` is the centres' own
+        screen.words = tabulate(screen.call, &screen.targets, screen.scale, screen.centres)
     else:
         run(screen.call, prepare_some, &job, ceil_div(centres.n, MAX_TILE), pass_cycles(centres, 1))
-
-
-cdef void fill_table(Screen* screen) noexcept nogil:
-    """CSR rows have one group of bounds, so the centres are always in their own order."""
-    cdef const Rows* centres = &screen.targets
-    cdef Py_ssize_t c, lanes = screen.call.kernels.tile_rows // 2
-    screen.words = lanes * ceil_div(centres.n, lanes)
-    cdef Rows table = dense_rows(screen.centres, centres.d + 1, screen.words, True)
-    transpose_all(screen.call, Transposition(centres, centres.n, screen.scale, table))
-    for c in range(centres.n):
-        set_value(&table, centres.d, c, centres.norms[NORM * c] * screen.scale * screen.scale / 2)
 
 
 cdef Error error_for(const Screen* screen, Py_ssize_t first, Py_ssize_t count) noexcept nogil:

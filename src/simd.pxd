@@ -48,6 +48,8 @@ cdef extern from "simd/kernels.h" nogil:
         void score(Scored*, const float*, Py_ssize_t, Precision) nogil
         void score_sparse(Scored*, const Rows*, const int32_t*, double, const float*,
                           Py_ssize_t) nogil
+        void norm(const Rows*, Py_ssize_t, const int32_t*, Py_ssize_t, double*) nogil
+        void tabulate(const Rows*, double, Py_ssize_t, Py_ssize_t, float*, Py_ssize_t) nogil
         uint32_t rank(Scored*, int32_t*, float*, float*) nogil
         Py_ssize_t sift(const Scored*, const float*, float*, Candidate*) nogil
         void weigh(const Scored*, const float*, const float*, uint32_t*, float*) nogil

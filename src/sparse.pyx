@@ -1,17 +1,21 @@
 """What CSR rows need of their own: the reference distance, and adding to running sums."""
 
-cimport cython
 from libc.math cimport fabs, fma
+from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
 from .rows cimport NORM, ceil_div, entry_at, value_at
 from .simd cimport SUM_CHUNK
 from .threads cimport run
 
-# Below this share of |c|^2, even a high and a low part may have cancelled too far.
-cdef double CANCELLED = 2.0**-40
+# Below these shares of |c|^2, a distance is too much changed by the remainder's rounding:
+# in plain float64, and even with a high and a low part.
+cdef double PLAIN = 0.125
+cdef double COMPENSATED = 2.0**-40
 
 cdef enum:
     ROWS_PER_TASK = 4096
+    RECENT = 64
 
 
 cdef inline double two_sum(double* total, double x) noexcept nogil:
@@ -22,49 +26,29 @@ cdef inline double two_sum(double* total, double x) noexcept nogil:
     return (before - (total[0] - taken)) + (x - taken)
 
 
-cdef void norm_of(const cython.floating* c, Py_ssize_t d, double* norm) noexcept nogil:
-    cdef double[8] high = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef double[8] low = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef double[8] count = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef Py_ssize_t j, lane
-    cdef double value
-    for j in range(d // 8):
-        for lane in range(8):
-            value = c[8 * j + lane]
-            low[lane] += two_sum(&high[lane], value * value)
-            count[lane] += 1.0 if value != 0 else 0.0
-    norm[0] = norm[1] = norm[2] = 0
-    for lane in range(8):
-        value = c[d - 1 - lane] if lane < d % 8 else 0
-        norm[1] += two_sum(norm, high[lane]) + low[lane]
-        norm[1] += two_sum(norm, value * value)
-        norm[2] += count[lane] + (value != 0)
-
-
-cdef void note_norm(Rows* centres, Py_ssize_t c) noexcept nogil:
-    """Needed after a centre changes, before CSR rows are measured against it."""
-    if centres.single:
-        norm_of(<float*>centres.data + c * centres.d, centres.d, centres.norms + NORM * c)
-    else:
-        norm_of(<double*>centres.data + c * centres.d, centres.d, centres.norms + NORM * c)
-
-
 cdef double sparse_distance(const Rows* all_rows, Py_ssize_t i, const Rows* all_centres,
                             Py_ssize_t c) noexcept nogil:
     """The stored entries' squares, plus what is left of |c|^2 without their features."""
     cdef Rows rows = all_rows[0], centres = all_centres[0]
     cdef const double* norm = centres.norms + NORM * c
-    cdef double value, gap, stored = 0, high = norm[0], low = norm[1]
-    cdef Py_ssize_t e, j, covered = 0
+    cdef double value, gap, stored = 0, covered = 0, high = norm[0], low = norm[1]
+    cdef Py_ssize_t e, j, terms = 0
     for e in range(rows.indptr[i], rows.indptr[i + 1]):
         value = value_at(&centres, c, rows.indices[e])
         gap = entry_at(&rows, e) - value
         stored += gap * gap
+        covered += value * value
+    gap = stored + ((high + low) - covered)
+    if gap >= PLAIN * high:
+        return gap
+
+    for e in range(rows.indptr[i], rows.indptr[i + 1]):
+        value = value_at(&centres, c, rows.indices[e])
         low += two_sum(&high, -value * value)
-        covered += value != 0
-    if covered == norm[2]:
+        terms += value * value != 0
+    if terms == norm[2]:
         return stored
-    if stored + (high + low) >= CANCELLED * norm[0]:
+    if stored + (high + low) >= COMPENSATED * norm[0]:
         return stored + max(high + low, 0)
     e = rows.indptr[i]
     for j in range(rows.d):
@@ -73,6 +57,35 @@ cdef double sparse_distance(const Rows* all_rows, Py_ssize_t i, const Rows* all_
         else:
             stored += value_at(&centres, c, j) * value_at(&centres, c, j)
     return stored
+
+
+cdef inline double square_if_apart(Rows rows, Py_ssize_t i, const uint8_t* used) noexcept nogil:
+    """A row's squared length if it has no feature that a centre has, or else -1."""
+    cdef double square = 0
+    cdef Py_ssize_t e
+    for e in range(rows.indptr[i], rows.indptr[i + 1]):
+        if used[rows.indices[e]]:
+            return -1
+        square += entry_at(&rows, e) * entry_at(&rows, e)
+    return square
+
+
+cdef void sparse_distances(const Rows* rows, const int32_t* listed, const Rows* centres,
+                           const int32_t* targets, Py_ssize_t count, double* out) noexcept nogil:
+    """A row apart from all centres of one length ties with them all, so it comes up often."""
+    cdef int32_t recent[RECENT]
+    cdef double squares[RECENT]
+    cdef Py_ssize_t i, c, slot
+    memset(recent, -1, sizeof(recent))
+    for i in range(count):
+        c, slot = targets[i] if targets else 0, listed[i] % RECENT
+        if recent[slot] != listed[i]:
+            recent[slot] = listed[i]
+            squares[slot] = square_if_apart(rows[0], listed[i], centres.used)
+        if squares[slot] >= 0:
+            out[i] = squares[slot] + (centres.norms[NORM * c] + centres.norms[NORM * c + 1])
+        else:
+            out[i] = sparse_distance(rows, listed[i], centres, c)
 
 
 cdef inline void add_low(double* total, double x) noexcept nogil:

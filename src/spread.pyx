@@ -25,8 +25,8 @@ cdef struct Moments:
     Rows pivot  # a row to measure from, so that a large offset cancels nothing
     Py_ssize_t slab  # blocks in each task
     Py_ssize_t stride
-    # For each slab: d sums of differences, d sums of their squares, a count of rows
-    # and, for CSR, d counts of stored entries.
+    # For each slab: d sums of differences and d of their squares or, for CSR, each feature's
+    # sum and count of entries; then a count of rows; then, for CSR, the total of the squares.
     double* sums
 
 
@@ -92,17 +92,20 @@ cdef void add_moments(const cython.floating* x, Py_ssize_t n, Py_ssize_t d, cons
 
 cdef void add_sparse_moments(Rows rows, const double* weights, Rows pivot,
                              double* sums) noexcept nogil:
+    """Only the squares' total matters, so that an entry touches one cache line of the sums."""
     cdef Py_ssize_t i, e, j, d = rows.d
-    cdef double gap
+    cdef double gap, squares
     for i in range(rows.n):
         if weights == NULL or weights[i] > 0:
-            sums[2 * d] += 1
+            squares = 0
             for e in range(rows.indptr[i], rows.indptr[i + 1]):
                 j = rows.indices[e]
                 gap = entry_at(&rows, e) - entry_at(&pivot, j)
-                sums[j] += gap
-                sums[d + j] += gap * gap
-                sums[2 * d + 1 + j] += 1
+                sums[2 * j] += gap
+                sums[2 * j + 1] += 1
+                squares += gap * gap
+            sums[2 * d] += 1
+            sums[2 * d + 1] += squares
 
 
 cdef void add_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
@@ -127,7 +130,7 @@ cdef void add_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
 
 cdef double mean_variance(Call* call, const Data* data) noexcept nogil:
     """The mean of the features' variances; unweighted, as scikit-learn's `tol` has it."""
-    cdef Py_ssize_t d = data.rows.d, used = (3 if data.rows.indptr else 2) * d + 1
+    cdef Py_ssize_t d = data.rows.d, used = 2 * d + 2
     cdef Py_ssize_t blocks_each = ceil_div(data.blocks, max(4, min(MAX_SLABS, (1 << 17) // d)))
     cdef Py_ssize_t slab, j, slabs = ceil_div(data.blocks, blocks_each)
     cdef Py_ssize_t stride = 16 * ceil_div(used + 16, 16)
@@ -142,13 +145,13 @@ cdef double mean_variance(Call* call, const Data* data) noexcept nogil:
     for slab in range(1, slabs):
         for j in range(used):
             sums[j] += sums[slab * stride + j]
-    cdef double mean, pivot, count = sums[2 * d], unstored = 0, total = 0
+    cdef double pivot, unstored, count = sums[2 * d], total = sums[2 * d + 1] / count
     for j in range(d):
         if data.rows.indptr:
-            unstored = count - sums[2 * d + 1 + j]
-        pivot = entry_at(&job.pivot, j)
-        mean = (sums[j] - unstored * pivot) / count
-        total += (sums[d + j] + unstored * pivot * pivot) / count - mean * mean
+            pivot, unstored = entry_at(&job.pivot, j), count - sums[2 * j + 1]
+            total += unstored * pivot**2 / count - ((sums[2 * j] - unstored * pivot) / count) ** 2
+        else:
+            total += sums[d + j] / count - (sums[j] / count) ** 2
     release(call, sums)
     release(call, job.pivot.data)
     if not isfinite(total):

@@ -1,6 +1,6 @@
 """Each cluster's weighted sum of rows, kept up to date by the rows that move.
 
-The slabs depend on n, d and k alone, and within one a cluster takes its rows in order.
+The slabs depend on the rows' shape and k alone, and within one a cluster takes its rows in order.
 So the sums have the same bits however the work is shared among threads.
 """
 
@@ -27,10 +27,11 @@ cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noex
     sums.k = k
     sums.chunks = ceil_div(data.rows.d, 8)
     sums.stride = (sums.chunks + (data.weights != NULL)) * SUM_CHUNK
-    sums.slab = ceil_div(data.blocks, max(1, min(
-        MAX_SLABS, data.rows.n // (ROWS_PER_SUM * k),
-        MAX_PARTIAL_DOUBLES // (k * sums.chunks * SUM_CHUNK),
-    )))
+    cdef Py_ssize_t size = k * sums.chunks * SUM_CHUNK
+    cdef Py_ssize_t affordable = min(data.rows.n // (ROWS_PER_SUM * k), MAX_PARTIAL_DOUBLES // size)
+    if data.rows.indptr:
+        affordable = (data.rows.indptr[data.rows.n] - data.rows.indptr[0]) // (4 * size)
+    sums.slab = ceil_div(data.blocks, max(1, min(MAX_SLABS, affordable)))
     sums.slabs = ceil_div(data.blocks, sums.slab)
     sums.slab_entries = 64 * ceil_div(k, 64)
     sums.partials = new_doubles(call, sums.slabs * k * sums.stride)

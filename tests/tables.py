@@ -88,7 +88,7 @@ def problems(draw):
 def sparse_problems(draw):
     """As `problems`, with none, half or most of the values zero."""
     X, weights, k, seed = draw(problems())
-    X *= np.random.default_rng(seed).random(X.shape) >= draw(st.sampled_from([0, 0.5, 0.9]))
+    X *= np.random.default_rng(seed).random(X.shape) >= draw(st.sampled_from([0, 0.5, 0.85, 0.97]))
     return X + 0, weights, k, seed
 
 

@@ -14,7 +14,8 @@
 
 #define KERNELS kc_avx2
 #define NAME "avx2"
-/* Without VNNI an int8 product takes two multiplies, so it is no faster than int16. */
+/* Without VNNI an int8 product takes two multiplies and gives up a bit to avoid saturating.
+ * With the extra rechecks, whole fits measure 6% to 70% slower than in int16. */
 #define COARSEST KC_INT16
 #define LANES 8
 #define ACCUMULATORS 10

@@ -17,7 +17,9 @@ typedef struct {
     int single;
     const int64_t *indptr; /* NULL if dense */
     const int32_t *indices;
-    double *norms; /* of dense centres that CSR rows are measured against; see sparse.pyx */
+    /* Of dense centres that CSR rows are measured against; see centres.pyx. */
+    double *norms;
+    uint8_t *used;
 } kc_rows;
 
 /* From coarse to fine. KC_EXACT is no screen at all: every centre is a candidate. */
@@ -83,7 +85,12 @@ typedef struct {
                   kc_precision precision);
     /* tile_sparse.h */
     void (*score_sparse)(kc_scored *scored, const kc_rows *rows, const int32_t *list, double scale,
-                         const float *table, ptrdiff_t width);
+                         const float *table, ptrdiff_t stride);
+    /* tile_centres.h */
+    void (*norm)(const kc_rows *centres, ptrdiff_t c, const int32_t *features, ptrdiff_t count,
+                 double *out);
+    void (*tabulate)(const kc_rows *centres, double scale, ptrdiff_t first, ptrdiff_t end,
+                     float *table, ptrdiff_t stride);
     /* tile_rank.h */
     uint32_t (*rank)(kc_scored *scored, int32_t *best, float *upper, float *lower);
     ptrdiff_t (*sift)(const kc_scored *scored, const float *upper, float *lower,

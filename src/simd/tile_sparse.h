@@ -7,7 +7,7 @@
 /* Adds the products of a row's entries with `vectors` vectors of centres. Entries take
  * turns at spare accumulators, since each sum waits for the last. */
 INLINE void add_entries(const float *values, const int32_t *features, ptrdiff_t count,
-                        const float *table, ptrdiff_t width, float *out, int vectors)
+                        const float *table, ptrdiff_t stride, float *out, int vectors)
 {
     const int turns = 4 / vectors;
     vf sums[4];
@@ -18,10 +18,10 @@ INLINE void add_entries(const float *values, const int32_t *features, ptrdiff_t 
         UNROLL for (int t = 0; t < turns; t++)
             UNROLL for (int v = 0; v < vectors; v++)
                 sums[t * vectors + v] = f_mulsub(f_set(values[e + t]),
-                    f_load(table + features[e + t] * width + v * LANES), sums[t * vectors + v]);
+                    f_load(table + features[e + t] * stride + v * LANES), sums[t * vectors + v]);
     for (; e < count; e++)
         UNROLL for (int v = 0; v < vectors; v++)
-            sums[v] = f_mulsub(f_set(values[e]), f_load(table + features[e] * width + v * LANES), sums[v]);
+            sums[v] = f_mulsub(f_set(values[e]), f_load(table + features[e] * stride + v * LANES), sums[v]);
     UNROLL for (int v = 0; v < vectors; v++) {
         UNROLL for (int t = 1; t < turns; t++)
             sums[v] = f_add(sums[v], sums[t * vectors + v]);
@@ -31,10 +31,11 @@ INLINE void add_entries(const float *values, const int32_t *features, ptrdiff_t 
 
 /* Writes one row's scores along `out`, and returns its squared norm in eight parts. */
 INLINE vd score_row(const kc_rows *rows, ptrdiff_t i, double scale, const float *table,
-                    ptrdiff_t width, float *out)
+                    ptrdiff_t stride, ptrdiff_t width, float *out)
 {
     vd norm = d_set(0.0);
-    memcpy(out, table + rows->d * width, width * sizeof *out);
+    for (ptrdiff_t c = 0; c < width; c += LANES)
+        f_store(out + c, f_load(table + rows->d * stride + c));
     for (int64_t start = rows->indptr[i]; start < rows->indptr[i + 1]; start += RUN_ENTRIES) {
         const ptrdiff_t count = MIN(RUN_ENTRIES, rows->indptr[i + 1] - start);
         const int32_t *features = rows->indices + start;
@@ -47,19 +48,29 @@ INLINE vd score_row(const kc_rows *rows, ptrdiff_t i, double scale, const float 
         }
         ptrdiff_t c = 0;
         for (; c + 4 * LANES <= width; c += 4 * LANES)
-            add_entries(values, features, count, table + c, width, out + c, 4);
+            add_entries(values, features, count, table + c, stride, out + c, 4);
         UNROLL for (int vectors = 1; vectors < 4; vectors++)
             if (width - c == vectors * LANES)
-                add_entries(values, features, count, table + c, width, out + c, vectors);
+                add_entries(values, features, count, table + c, stride, out + c, vectors);
     }
     return norm;
 }
 
-/* `width` is the count of centres rounded up to whole vectors. After its header the tile
- * needs room for LANES * width scores, and the scores need room for eight centres more. */
-static void score_sparse(kc_scored *scored, const kc_rows *rows, const int32_t *list, double scale,
-                         const float *table, ptrdiff_t width)
+INLINE void prefetch_entries(const kc_rows *rows, ptrdiff_t i)
 {
+    const int64_t first = rows->indptr[i], count = MIN(rows->indptr[i + 1] - first, RUN_ENTRIES);
+    const ptrdiff_t size = rows->single ? 4 : 8;
+    prefetch_bytes(rows->data + first * size, count * size);
+    prefetch_bytes((const char *)(rows->indices + first), count * 4);
+}
+
+/* Lines are `stride` apart; if that is less than a vector, its spare lanes are ignored.
+ * After its header the tile needs room for LANES rows' scores, in whole vectors, and the
+ * scores need room for eight centres more. */
+static void score_sparse(kc_scored *scored, const kc_rows *rows, const int32_t *list, double scale,
+                         const float *table, ptrdiff_t stride)
+{
+    const ptrdiff_t width = stride < LANES ? LANES : stride;
     float *by_row = scored->tile + KC_HEADER * TILE;
     int64_t longest = 0;
     for (int at = 0; at < TILE; at += LANES) {
@@ -70,7 +81,9 @@ static void score_sparse(kc_scored *scored, const kc_rows *rows, const int32_t *
                 const int32_t row = list[at + i + p];
                 const int64_t entries = rows->indptr[row + 1] - rows->indptr[row];
                 longest = entries > longest ? entries : longest;
-                norms[p] = score_row(rows, row, scale, table, width, by_row + (i + p) * width);
+                if (list[at + i + p + 4] != row + 4)
+                    prefetch_entries(rows, list[at + i + p + 4]);
+                norms[p] = score_row(rows, row, scale, table, stride, width, by_row + (i + p) * width);
             }
             d_totals(norms, totals);
             for (int p = 0; p < 4; p++)

@@ -36,6 +36,8 @@ INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
 #include "tile_sums.h"
 #include "tile_tally.h"
 
+#include "tile_centres.h" /* after two_sum */
+
 #define SINGLE 0
 #include "tile_transform.h"
 #undef SINGLE
@@ -55,6 +57,8 @@ const kc_kernels KERNELS = {
     .load_records = load_records,
     .score = score,
     .score_sparse = score_sparse,
+    .norm = norm,
+    .tabulate = tabulate,
     .rank = rank,
     .sift = sift,
     .weigh = weigh,

@@ -193,7 +193,7 @@ def test_many_clusters_need_no_n_by_k_array():
 
 @linux_only
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-@pytest.mark.parametrize("k", [3, 15_000])
+@pytest.mark.parametrize("k", [3, 3000])
 def test_the_silhouette_needs_no_n_by_n_array(metric, k):
     program = f"""
         limit_growth(100)

@@ -51,7 +51,7 @@ def test_fit(problem):
     weights = np.ones(len(X)) if weights is None else weights
     for c in np.unique(model.labels_[weights > 0]):
         exact = reference.mean(X[model.labels_ == c], weights[model.labels_ == c])
-        assert_allclose(model.cluster_centers_[c], exact, rtol=np.finfo(X.dtype).eps)
+        assert_allclose(model.cluster_centers_[c], exact.astype(X.dtype), np.finfo(X.dtype).eps)
 
 
 @given(tables.sparse_problems())
@@ -88,6 +88,20 @@ def test_documents_get_the_dense_answer(n, d, words, k, weighted):
     assert_array_equal(model.labels_, expected.labels_)
     assert_allclose(model.cluster_centers_, expected.cluster_centers_, rtol=1e-15)
     assert model.n_iter_ == expected.n_iter_
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("farthest", [False, True])
+def test_short_documents_whose_distances_tie(dtype, farthest):
+    """Most have no word in common. Their lengths are powers of two, so rounding plays no part."""
+    rng = np.random.default_rng(0)
+    words = rng.integers(1200, size=(70_000, 4)) + 1200 * np.arange(4)
+    rows = csr_array((np.full(words.size, 0.5, dtype), words.ravel(), 4 * np.arange(70_001)))
+    model = KMeans(9, init="farthest" if farthest else "k-means++", max_iter=2, random_state=0)
+    on_every_path(lambda: fitted_bits(model.fit(rows)))
+    centres = rows[:40].toarray()
+    expected = (rows @ centres.T).argmax(axis=1)
+    assert_array_equal(KMeans.from_centers(centres).predict(rows), expected)
 
 
 def test_a_remainder_that_would_cancel():
