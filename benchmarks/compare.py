@@ -1,13 +1,16 @@
 """`make bench`: each job on each workload, beside the peers, as Markdown tables."""
 
 import argparse
+from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
 from .libraries import LIBRARIES, OURS
+from .refinement import refinement
 from .resources import PER_LANE, SCREENS, Limits
-from .timing import Case, Timing, can_do, in_own_process, measure
+from .tables import figure, print_table
+from .timing import Case, can_do, in_own_process, measure
 from .workloads import WORKLOADS, cached
 
 DENSE = [name for name in WORKLOADS if not WORKLOADS[name].sparse]
@@ -21,26 +24,7 @@ TABLES = [
     ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
     ("resources", DENSE),
 ]
-JOBS = list(dict(TABLES))
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for cells in (header, ["---"] + ["---:"] * (len(header) - 1), *rows):
-        print("| " + " | ".join(cells) + " |")
-    print(flush=True)
-
-
-def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def cell(timing: Timing, ours: Timing) -> str:
-    text = figure(1000 * timing.seconds) if timing.seconds < np.inf else "fails"
-    if timing.quality is None or ours.quality is None:
-        return text
-    if timing is ours:
-        return f"{text} ({timing.quality:.5g})"
-    return f"{text} ({timing.quality / ours.quality - 1:+.2%})"
+JOBS = [*dict(TABLES), "refine"]
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
@@ -56,7 +40,7 @@ def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> N
     for i, name in enumerate(workloads):
         ours = timings[OURS][i]
         ratios.append(min(timings[peer][i].seconds for peer in peers) / ours.seconds)
-        cells = [cell(column[i], ours) for column in timings.values()]
+        cells = [column[i].cell(ours) for column in timings.values()]
         rows.append([name, *cells, f"**{ratios[-1]:.1f}x**"])
     rows.append(["geometric mean", *[""] * len(timings), f"**{geometric_mean(ratios):.1f}x**"])
     names = [name if LIBRARIES[name].exact else f"{name} (approximate)" for name in timings]
@@ -89,6 +73,7 @@ def main() -> None:
     parser.add_argument(
         "--superkmeans", metavar="PYTHON", help="an interpreter that has it, to time it too"
     )
+    parser.add_argument("--optima", type=Path, help="a folder with S2.csv.gz and the like")
     options = parser.parse_args()
     pythons: dict[str, str | None] = {name: None for name in LIBRARIES if LIBRARIES[name].exact}
     if options.superkmeans:
@@ -101,6 +86,8 @@ def main() -> None:
             resources(workloads)
         else:
             compare(job, workloads, pythons)
+    if "refine" in options.jobs:
+        refinement(options.optima)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ centres it returns them, or else its inertia or score, to be shown beside the ti
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ ITERATIONS = 20
 
 class ScikitLearn:
     exact = sparse = True
+    thorough: ClassVar[dict[str, Any]] = {"n_init": 10}
 
     def __init__(self) -> None:
         from sklearn import cluster, metrics
@@ -37,6 +38,10 @@ class ScikitLearn:
 
     def seeding(self, X: Data, k: int, seed: int) -> Timed:
         return lambda: self.api.kmeans_plusplus(X, k, random_state=seed)[0]
+
+    def refine(self, X: Data, k: int, seed: int) -> Timed:
+        model = self.api.KMeans(k, random_state=seed, **self.thorough)
+        return lambda: model.fit(X).cluster_centers_
 
     def minibatch(self, X: Data, k: int, seed: int) -> Timed:
         model = self.api.MiniBatchKMeans(k, random_state=seed)
@@ -63,6 +68,8 @@ class ScikitLearn:
 
 
 class KMeansC(ScikitLearn):
+    thorough: ClassVar[dict[str, Any]] = {"refine": True}
+
     def __init__(self) -> None:
         import kmeans_c
 
@@ -76,6 +83,24 @@ class Intelex(ScikitLearn):
         from sklearnex import cluster
 
         self.api = cluster
+
+
+class BKMeans:
+    exact, convert = True, ScikitLearn.convert
+
+    def refine(self, X: Data, k: int, seed: int) -> Timed:
+        from bkmeans import BKMeans
+
+        return lambda: BKMeans(n_clusters=k, random_state=seed).fit(X).cluster_centers_
+
+
+class CKWrap:
+    exact, convert = True, ScikitLearn.convert
+
+    def refine(self, X: Data, k: int, _seed: int) -> Timed:
+        from ckwrap import ckmeans
+
+        return lambda: ckmeans(X[:, 0], k).centers[:, None]
 
 
 class Float32:
@@ -160,4 +185,6 @@ LIBRARIES = {
     "faiss": Faiss,
     "fastkmeanspp": FastKMeansPP,
     "superkmeans": SuperKMeans,
+    "bkmeans": BKMeans,
+    "ckwrap": CKWrap,
 }

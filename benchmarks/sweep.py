@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compare import figure, print_table
 from .libraries import OURS
+from .tables import figure, print_table
 from .timing import Case, measure
 from .workloads import Data
 

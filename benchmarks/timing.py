@@ -9,12 +9,13 @@ import time
 import warnings
 from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import issparse
 
 from .libraries import LIBRARIES, Timed
+from .tables import figure
 from .workloads import Data, load
 
 MIN_SECONDS = 0.5  # repeat a call for at least this long...
@@ -33,6 +34,14 @@ class Case(NamedTuple):
 class Timing(NamedTuple):
     seconds: float
     quality: float | None  # the inertia, or the silhouette
+
+    def cell(self, ours: Self) -> str:
+        text = figure(1000 * self.seconds) if self.seconds < math.inf else "fails"
+        if self.quality is None or ours.quality is None:
+            return text
+        if self is ours:
+            return f"{text} ({self.quality:.5g})"
+        return f"{text} ({self.quality / ours.quality - 1:+.3%})"
 
 
 def method_name(job: str) -> str:
@@ -99,7 +108,7 @@ def nearest(X: Any, centres: Data) -> tuple[Data, float]:
 def calls_for(library: Any, case: Case) -> list[Timed]:
     X, rng = library.convert(load(case.path)), np.random.default_rng(0)
     prepare = getattr(library, method_name(case.job))
-    if case.job in ("fit", "seeding", "minibatch", "bisecting"):
+    if case.job in ("fit", "seeding", "minibatch", "bisecting", "refine"):
         return [prepare(X, case.k, seed) for seed in range(case.seeds)]
     start = X[rng.choice(X.shape[0], case.k, replace=False)]
     start = start.toarray() if issparse(start) else start

@@ -137,4 +137,6 @@ def cached(name: str) -> Path:
 
 
 def load(path: str) -> Any:
-    return scipy.sparse.load_npz(path) if path.endswith(".npz") else np.load(path)
+    if path.endswith(".npz"):
+        return scipy.sparse.csr_array(scipy.sparse.load_npz(path))
+    return np.load(path)

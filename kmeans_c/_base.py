@@ -59,6 +59,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     n_clusters: int
     n_threads: int | None
     metric = "euclidean"
+    refine = False
     cluster_centers_: Matrix
     labels_: NDArray[np.int32]
 

@@ -43,6 +43,9 @@ class KMeans(CentreModel):
     metric : {"euclidean", "cosine"}, default="euclidean"
         "cosine" is spherical k-means: rows and centres are scaled to unit length, and a
         distance is 1 - cos. A row of zeros gets label 0 and no weight.
+    refine : bool, default=False
+        Go on from each start's result by moving whole centres and single rows. It is never
+        worse, and usually better than ten starts. With one feature it finds the optimum.
     n_threads : int or None, default=None
         The most threads to use. None follows OMP_NUM_THREADS, threadpoolctl, CPU affinity and
         the container's quota. The result is the same for any number.
@@ -56,7 +59,7 @@ class KMeans(CentreModel):
     inertia_ : float
         The weighted sum of squared distances from rows to their centres, or of 1 - cos.
     n_iter_ : int
-        The iterations that the winning start ran.
+        The iterations that the winning start ran, before any refinement.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only when X had names for its columns.
@@ -81,6 +84,7 @@ class KMeans(CentreModel):
         "copy_x": ["boolean"],
         "algorithm": [StrOptions(ALGORITHMS)],
         "metric": [StrOptions(METRICS)],
+        "refine": ["boolean"],
     }
 
     def __init__(
@@ -96,6 +100,7 @@ class KMeans(CentreModel):
         copy_x: bool = True,
         algorithm: str = "lloyd",
         metric: str = "euclidean",
+        refine: bool = False,
         n_threads: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -108,6 +113,7 @@ class KMeans(CentreModel):
         self.copy_x = copy_x
         self.algorithm = algorithm
         self.metric = metric
+        self.refine = refine
         self.n_threads = n_threads
 
     @classmethod
@@ -176,7 +182,7 @@ class KMeans(CentreModel):
             and type(self.verbose) is int
             and self.verbose >= 0
             and is_plain_seed(self.random_state)
-            and type(self.copy_x) is bool
+            and type(self.copy_x) is type(self.refine) is bool
             and type(self.algorithm) is str
             and self.algorithm in ALGORITHMS
             and type(self.metric) is str

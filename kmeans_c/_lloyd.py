@@ -51,6 +51,7 @@ def run_lloyd(
                 as_random(random_state),
                 model._threads(),
                 model.metric == "cosine",
+                model.refine,
                 _print_progress(weights.restore) if model.verbose else None,
                 squares,
             )
@@ -68,6 +69,8 @@ def _print_progress(restore: Callable[[float], float]) -> Callable[..., None]:
             print("Initialization complete")
         elif stage == Stage.ASSIGNED:
             print(f"Iteration {iteration}, inertia {restore(inertia)}, {moved} rows moved.")
+        elif stage == Stage.REFINED:
+            print(f"Refined to inertia {restore(inertia)}.")
         elif moved == 0:
             print(f"Converged at iteration {iteration}: strict convergence.")
         else:

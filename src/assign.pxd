@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t
 
 from .bounds cimport Bounds
+from .handicap cimport Handicap
 from .rows cimport Rows
 from .screens cimport Screen
 from .simd cimport Error
@@ -23,8 +24,10 @@ cdef struct Assigner:
     int32_t* labels
     Py_ssize_t first_block
     bint grouped
+    const Handicap* handicap  # usually NULL; only for an assigner that doesn't remember
 
 
-cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil
+cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t most,
+                        bint remembers) noexcept nogil
 cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil
 cdef void reassign(Assigner* it, const double* shifts) noexcept nogil

@@ -1,12 +1,16 @@
 """Each row's nearest centre: bounds skip, the screen rules out, the reference decides."""
 
+from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy, memset
 
-from .bounds cimport forget, form_groups, members, note_drift, open_bounds, upper_bounds
+from .bounds cimport (
+    forget, form_groups, members, note_drift, open_bounds, set_count, upper_bounds
+)
 from .calls cimport Call, allocate, new_counts, new_ints
 from .costs cimport MAX_GROUPS, group_count, pass_cycles
 from .direct cimport Nearest, nearest_of
+from .handicap cimport handicap_tile
 from .recheck cimport Recheck, challenge, settle
 from .rows cimport MAX_BLOCK, Data, block_rows, some_rows
 from .screens cimport (
@@ -27,19 +31,20 @@ cdef struct Block:
     Recheck recheck  # also holds the block's rows, labels and bounds
 
 
-cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t k, bint remembers) noexcept nogil:
-    """Only an assigner that `remembers` can `reassign`."""
+cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t most,
+                        bint remembers) noexcept nogil:
+    """For up to `most` centres. Only an assigner that `remembers` can `reassign`."""
     cdef Call* call = screen.call
     cdef const Data* data = screen.data
-    it.screen = screen
+    it.screen, it.handicap = screen, NULL
     if remembers:
-        open_bounds(&it.bounds, call, data, k,
-                    group_count(call.kernels, &data.rows, k, screen.plan), kept=True)
+        open_bounds(&it.bounds, call, data, most,
+                    group_count(call.kernels, &data.rows, most, screen.plan), kept=True)
         it.moves = Moves(new_ints(call, 3 * data.rows.n), new_counts(call, data.blocks),
                          new_counts(call, data.blocks), 0)
     else:
-        open_bounds(&it.bounds, call, data, k, 1, kept=False)
-    it.errors = <Error*>allocate(call, it.bounds.groups, sizeof(Error))
+        open_bounds(&it.bounds, call, data, most, 1, kept=False)
+    it.errors = <Error*>allocate(call, it.bounds.most_groups, sizeof(Error))
 
 
 cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil:
@@ -52,7 +57,8 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labell
     it.moves.total = screen.data.rows.n
     if screen.call.status:
         return
-    list_range(it.bounds.order, centres.n)
+    it.bounds.k = 0
+    set_count(&it.bounds, centres.n)
     prepare(it)
     if labelled:
         run(screen.call, forget_block, it, blocks, screen.data.rows.n * it.bounds.groups)
@@ -67,12 +73,18 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labell
 
 
 cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
-    """Bring the labels up to date after the centres moved by these squared distances."""
+    """Bring the labels up to date after the centres moved by these squared distances.
+
+    Centres may also have been added at the end, with an infinite shift, or dropped again.
+    """
     cdef Call* call = it.screen.call
     cdef const Data* data = it.screen.data
+    if call.status:
+        return
     if not it.grouped:
         form_groups(&it.bounds, call, it.centres)
         it.grouped = True
+    set_count(&it.bounds, it.centres.n)
     note_drift(&it.bounds, shifts, it.screen.scale)
     review(it.screen, 1)
     prepare(it)
@@ -87,6 +99,8 @@ cdef void prepare(Assigner* it) noexcept nogil:
         return
     if not it.grouped:
         it.errors[0] = error_for(it.screen, 0, it.centres.n)
+        if it.handicap and not it.handicap.screenable:
+            it.errors[0].residual = INFINITY
         return
     for g in range(it.bounds.groups):
         it.errors[g] = error_for(it.screen, g * it.bounds.group_size, members(&it.bounds, g))
@@ -108,11 +122,13 @@ cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) n
     block.assigner = it
     block.index = index
     block.desk = &it.screen.desks[thread]
-    block.in_order = not it.grouped or it.bounds.groups == 1
+    block.in_order = not it.grouped or it.bounds.most_groups == 1
     recheck.call = it.screen.call
     recheck.rows = block_rows(it.screen.data, index)
+    recheck.start = index * it.screen.data.block
     recheck.centres = &it.screen.targets
-    recheck.labels = it.labels + index * it.screen.data.block
+    recheck.handicap = it.handicap
+    recheck.labels = it.labels + recheck.start
     recheck.upper = upper_bounds(&it.bounds, index, thread)
     recheck.lower = recheck.upper + it.bounds.stride
     recheck.stride = it.bounds.stride if it.grouped else 0
@@ -159,10 +175,11 @@ cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil
     cdef float* gaps = bounds.gaps + index * it.screen.data.block
     cdef Py_ssize_t i, count, n = block.recheck.rows.n
     if bounds.gaps:
-        count = kernels.narrow(labels, n, bounds.drift, bounds.k, gaps, doubtful)
+        count = kernels.narrow(labels, n, bounds.drift, bounds.most, gaps, doubtful)
     else:
-        count = kernels.loosen(labels, n, bounds.drift, bounds.k, bounds.group_drift, bounds.groups,
-                               block.recheck.upper, block.recheck.lower, bounds.stride, doubtful)
+        count = kernels.loosen(labels, n, bounds.drift, bounds.most, bounds.group_drift,
+                               bounds.groups, block.recheck.upper, block.recheck.lower,
+                               bounds.stride, doubtful)
     warm_up(it.screen, index, doubtful, count)
     for i in range(count):
         previous[i] = labels[doubtful[i]]
@@ -241,6 +258,9 @@ cdef void scan(Block* block, int32_t* listed, Py_ssize_t count, Py_ssize_t group
                it.errors[group])
     while at < count:
         score_tile(it.screen, block.desk, block.index, listed + at, first)
+        if it.handicap:
+            handicap_tile(it.handicap, it.screen.call.kernels, &block.desk.scored,
+                          block.recheck.start, listed + at)
         judge_tile(block, listed + at, min(tile_rows, count - at), it.bounds.order + first, lower,
                    at_home)
         at += tile_rows
@@ -289,6 +309,14 @@ cdef void compare_with_all(Recheck* it, const int32_t* listed, Py_ssize_t count)
     cdef Py_ssize_t i
     cdef Rows row
     cdef Nearest found
+    cdef int32_t c
+    if it.handicap:
+        for i in range(count):
+            it.labels[listed[i]] = 0
+            for c in range(1, it.centres.n):
+                challenge(it, listed[i], c)
+        settle(it)
+        return
     for i in range(count):
         row = some_rows(&it.rows, listed[i], 1)
         found = nearest_of(it.call, &row, it.centres)

@@ -38,7 +38,7 @@ cdef Rows centres_of(centres, const Rows* rows) except *:
 
 
 def fit(X, weights, Py_ssize_t k, init, Py_ssize_t n_init, Py_ssize_t max_iter, double tol,
-        random, int threads, bint spherical, listener, squares=None):
+        random, int threads, bint spherical, bint refine, listener, squares=None):
     """Return the centres, labels, inertia, iterations and number of populated clusters.
 
     `init` is a method's name, an array, or a function that returns an array like X.
@@ -48,7 +48,7 @@ def fit(X, weights, Py_ssize_t k, init, Py_ssize_t n_init, Py_ssize_t max_iter, 
     cdef Rows rows = rows_of(X)
     cdef const double* row_weights = doubles(weights, rows.n)
     cdef Settings settings = Settings(
-        GIVEN, n_init, max_iter, tol, hooks.use_random(random), threads, spherical,
+        GIVEN, n_init, max_iter, tol, hooks.use_random(random), threads, spherical, refine,
         listener is not None,
     )
     centres, labels = empty((k, rows.d), X.dtype), empty(rows.n, INT32)

@@ -10,6 +10,8 @@ from .rows cimport Data, Rows
 cdef struct Bounds:
     Py_ssize_t k
     Py_ssize_t groups
+    Py_ssize_t most  # the centres and the groups that there is room for
+    Py_ssize_t most_groups
     Py_ssize_t group_size
     int32_t* order  # the centres, group after group; a padded list
     int32_t* group_of
@@ -20,16 +22,17 @@ cdef struct Bounds:
     float* gaps  # NULL with several groups, or when nothing is kept
 
 
-cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t k,
+cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t most,
                       Py_ssize_t groups, bint kept) noexcept nogil
+cdef void set_count(Bounds* bounds, Py_ssize_t k) noexcept nogil
 cdef void form_groups(Bounds* bounds, Call* call, const Rows* centres) noexcept nogil
 cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcept nogil
 cdef void forget(Bounds* bounds, const Data* data, Py_ssize_t row, Py_ssize_t count) noexcept nogil
 
 
 cdef inline float* upper_bounds(const Bounds* bounds, Py_ssize_t block, int thread) noexcept nogil:
-    return bounds.values + (block if bounds.groups > 1 else thread) * (
-        (1 + bounds.groups) * bounds.stride
+    return bounds.values + (block if bounds.most_groups > 1 else thread) * (
+        (1 + bounds.most_groups) * bounds.stride
     )
 
 

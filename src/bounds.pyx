@@ -26,26 +26,34 @@ cdef struct Splitting:
     Keyed* keyed
 
 
-cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t k,
+cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t most,
                       Py_ssize_t groups, bint kept) noexcept nogil:
-    bounds.k = k
+    bounds.most = most
     # Whole panels of the score kernel, where the groups are large enough for that.
-    bounds.group_size = ceil_div(k, groups)
+    bounds.group_size = ceil_div(most, groups)
     if bounds.group_size > 8:
         bounds.group_size = 8 * ceil_div(bounds.group_size, 8)
-    bounds.groups = ceil_div(k, bounds.group_size)
-    bounds.order = new_ints(call, k + PAD)
-    bounds.group_of = new_ints(call, k)
-    bounds.drift = new_floats(call, k + PAD)
-    bounds.group_drift = new_floats(call, bounds.groups)
+    groups = bounds.most_groups = ceil_div(most, bounds.group_size)
+    bounds.order = new_ints(call, most + PAD)
+    bounds.group_of = new_ints(call, most)
+    bounds.drift = new_floats(call, most + PAD)
+    bounds.group_drift = new_floats(call, groups)
     # The extra cache line keeps a row's bounds from all falling in one cache set.
     bounds.stride = data.block + 16
-    cdef Py_ssize_t sets = data.blocks if bounds.groups > 1 else call.threads
-    bounds.gaps = new_floats(call, data.rows.n + PAD) if kept and bounds.groups == 1 else NULL
-    bounds.values = new_floats(call, sets * (1 + bounds.groups) * bounds.stride)
-    if call.status:
-        return
-    memset(bounds.group_of, 0, k * sizeof(int32_t))
+    cdef Py_ssize_t sets = data.blocks if groups > 1 else call.threads
+    bounds.gaps = new_floats(call, data.rows.n + PAD) if kept and groups == 1 else NULL
+    bounds.values = new_floats(call, sets * (1 + groups) * bounds.stride)
+
+
+cdef void set_count(Bounds* bounds, Py_ssize_t k) noexcept nogil:
+    """Add centres at the end, or drop some of those added, which puts their rows in doubt."""
+    cdef Py_ssize_t c
+    for c in range(bounds.k, k):
+        bounds.order[c], bounds.group_of[c] = c, c // bounds.group_size
+    for c in range(k, bounds.k):
+        bounds.drift[c], bounds.group_of[c] = INFINITY, 0
+    pad_list(bounds.order, k)
+    bounds.k, bounds.groups = k, ceil_div(k, bounds.group_size)
 
 
 cdef int by_key(const void* a, const void* b) noexcept nogil:

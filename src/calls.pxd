@@ -17,13 +17,14 @@ cpdef enum Stage:
     SEEDED
     ASSIGNED
     CONVERGED
+    REFINED
 
 
 cdef struct Progress:
     Stage stage
     Py_ssize_t iteration
     Py_ssize_t moved
-    double inertia  # when ASSIGNED
+    double inertia  # when ASSIGNED or REFINED
     double shift  # when CONVERGED, as is the tolerance
     double tolerance
 

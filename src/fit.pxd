@@ -13,13 +13,14 @@ cdef struct Settings:
     int64_t seed  # negative to use the `draw` callback
     int threads  # 0 for the default
     bint spherical  # for the cosine metric, on rows of unit length
+    bint refine
     bint verbose
 
 
 cdef struct Clustering:
     Rows centres
     int32_t* labels
-    double* squares  # each row's squared distance to its centre, unless NULL
+    double* squares  # each row's squared distance to its centre, unless NULL; not with `refine`
     double inertia
     Py_ssize_t n_iter
     Py_ssize_t populated  # clusters that hold a row with weight

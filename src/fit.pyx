@@ -1,15 +1,17 @@
-"""The one driver: tolerance, seeding, Lloyd and restarts, all on one screen."""
+"""The one driver: tolerance, seeding, Lloyd, refinement and restarts, all on one screen."""
 
 from libc.string cimport memcpy, memset
 
 from . cimport seeding
 from .calls cimport (
-    SEEDED, Call, Progress, begin_call, end_call, new_doubles, new_ints, new_rows, release, report
+    REFINED, SEEDED, Call, Progress, begin_call, end_call, new_doubles, new_ints, new_rows,
+    release, report,
 )
 from .costs cimport Demand, pass_cycles
 from .distance cimport measure
 from .lloyd cimport Lloyd, lloyd, open_lloyd
 from .random cimport Random, open_random
+from .refine cimport Refiner, breathing_depth, open_refiner, refine
 from .rows cimport Data, copy_rows, has_weight, in_blocks
 from .screens cimport Screen, open_screen
 from .seeding cimport Seeder, open_seeder, seeding_demand, usual_trials
@@ -18,6 +20,7 @@ from .threads cimport team_size
 
 # What a run of Lloyd's algorithm typically comes to, in full passes, once bounds have skipped.
 cdef double LLOYD_PASSES = 10
+cdef double REFINING_RUNS = 20
 
 
 cdef Status fit(const Rows* rows, const double* weights, const Settings* settings,
@@ -26,6 +29,9 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
     cdef Py_ssize_t _restart, k = best.centres.n, trials = usual_trials(settings.method, k)
     cdef Data data = in_blocks(rows[0], weights, k)
     cdef double passes = min(settings.max_iter + 1.0, LLOYD_PASSES)
+    cdef Py_ssize_t spare = breathing_depth(rows, k) if settings.refine else 0
+    if settings.refine:
+        passes *= REFINING_RUNS
     cdef Demand demand = seeding_demand(k, trials)
     demand = Demand(settings.n_init * (demand.passes + passes),
                     settings.n_init * (demand.scores + passes * k))
@@ -37,24 +43,28 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
     cdef Random random
     cdef Seeder seeder
     cdef Lloyd iterations
-    open_screen(&screen, &call, &data, max(k, trials), demand)
+    cdef Refiner refiner
+    open_screen(&screen, &call, &data, max(k + spare, trials), demand)
     open_random(&random, &call, settings.seed)
     open_seeder(&seeder, &screen, &random, settings.method, k, trials)
-    open_lloyd(&iterations, &screen, k, settings.max_iter, tolerance, settings.spherical,
-               settings.verbose)
+    open_lloyd(&iterations, &screen, k, spare, settings.max_iter, tolerance, settings.spherical)
+    if settings.refine:
+        open_refiner(&refiner, &iterations, k, settings.tol)
 
     cdef Clustering other
     if settings.n_init > 1:
         other = Clustering(new_rows(&call, k, rows), new_ints(&call, rows.n), NULL, 0, 0, 0)
         if best.squares:
             other.squares = new_doubles(&call, rows.n)
-    run_once(&seeder, &iterations, best)
+    run_once(settings, &seeder, &iterations, &refiner, best)
     for _restart in range(1, settings.n_init):
-        run_once(&seeder, &iterations, &other)
+        run_once(settings, &seeder, &iterations, &refiner, &other)
         if call.status:
             break
         # The same partition can differ in inertia by rounding, and that is no improvement.
-        if other.inertia < best.inertia and not same_partition(&call, &data, &other, best):
+        if other.inertia < best.inertia and (
+            settings.refine or not same_partition(&call, &data, &other, best)
+        ):
             copy_rows(&best.centres, &other.centres)
             memcpy(best.labels, other.labels, rows.n * sizeof(int32_t))
             if best.squares:
@@ -64,13 +74,19 @@ cdef Status fit(const Rows* rows, const double* weights, const Settings* setting
     return end_call(&call)
 
 
-cdef void run_once(Seeder* seeder, Lloyd* iterations, Clustering* result) noexcept nogil:
+cdef void run_once(const Settings* settings, Seeder* seeder, Lloyd* iterations, Refiner* refiner,
+                   Clustering* result) noexcept nogil:
+    cdef Screen* screen = seeder.screen
     cdef bint labelled = seeding.seed(seeder, &result.centres, result.labels)
-    if iterations.verbose:
-        report(seeder.call, Progress(SEEDED, 0, 0, 0, 0, 0))
-    result.n_iter = lloyd(iterations, &result.centres, result.labels, labelled)
-    result.inertia = measure(seeder.call, seeder.screen.data, &seeder.screen.targets, result.labels,
+    if settings.verbose:
+        report(screen.call, Progress(SEEDED, 0, 0, 0, 0, 0))
+    result.n_iter = lloyd(iterations, &result.centres, result.labels, labelled, settings.verbose)
+    result.inertia = measure(screen.call, screen.data, &screen.targets, result.labels,
                              result.squares)
+    if settings.refine:
+        result.inertia = refine(refiner, &result.centres, result.inertia)
+        if settings.verbose:
+            report(screen.call, Progress(REFINED, 0, 0, result.inertia, 0, 0))
 
 
 cdef int32_t* new_unset(Call* call, Py_ssize_t count) noexcept nogil:

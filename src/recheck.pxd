@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 from .calls cimport NOT_FINITE, Call, fail
 from .distance cimport distances
+from .handicap cimport Handicap, handicapped
 from .rows cimport MAX_BLOCK, Rows
 from .screens cimport bound_above, bound_below
 
@@ -16,7 +17,9 @@ cdef enum:
 cdef struct Recheck:  # for one block
     Call* call
     Rows rows
+    Py_ssize_t start  # of those among all rows
     const Rows* centres
+    const Handicap* handicap
     int32_t* labels
     float* upper
     float* lower  # group g's start at lower + g * stride
@@ -44,6 +47,8 @@ cdef inline void settle(Recheck* it) noexcept nogil:
         label, best = it.labels[row], it.best[row]
         if not distance < INFINITY:
             fail(it.call, NOT_FINITE)
+        if it.handicap:
+            distance = handicapped(it.handicap, it.start + row, centre, distance)
         # The winner is unpredictable, so pick it by a mask and not by a branch.
         swap = (centre ^ label) & -((distance < best) | ((distance == best) & (centre < label)))
         it.labels[row] = label ^ swap

@@ -121,6 +121,7 @@ cdef inline void replace_row(Rows* dense, Py_ssize_t at, const Rows* rows, Py_ss
 
 cdef inline void copy_rows(Rows* to, const Rows* rows) noexcept nogil:
     memcpy(to.data, rows.data, rows.n * row_bytes(rows))
+    to.n = rows.n
 
 
 cdef inline Data in_blocks(Rows rows, const double* weights, Py_ssize_t k) noexcept nogil:
@@ -146,6 +147,10 @@ cdef inline const double* block_weights(const Data* data, Py_ssize_t block) noex
 
 cdef inline bint has_weight(const Data* data, Py_ssize_t i) noexcept nogil:
     return data.weights == NULL or data.weights[i] > 0
+
+
+cdef inline double weight_of(const Data* data, Py_ssize_t i) noexcept nogil:
+    return data.weights[i] if data.weights else 1
 
 
 cdef inline Py_ssize_t first_with_weight(const Data* data) noexcept nogil:

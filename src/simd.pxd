@@ -53,6 +53,7 @@ cdef extern from "simd/kernels.h" nogil:
         uint32_t rank(Scored*, int32_t*, float*, float*) nogil
         Py_ssize_t sift(const Scored*, const float*, float*, Candidate*) nogil
         void weigh(const Scored*, const float*, const float*, uint32_t*, float*) nogil
+        void handicap(Scored*, const float*, const float*, const int32_t*) nogil
         Py_ssize_t loosen(const int32_t*, Py_ssize_t, const float*, Py_ssize_t,
                           const float*, Py_ssize_t, float*, float*, Py_ssize_t, int32_t*) nogil
         Py_ssize_t narrow(const int32_t*, Py_ssize_t, const float*, Py_ssize_t, float*,

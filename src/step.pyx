@@ -79,6 +79,6 @@ cdef Status describe(const Rows* rows, const double* weights, const int32_t* lab
 cdef double* sum_clusters(Sums* sums, Call* call, const Data* data, Py_ssize_t k,
                           const int32_t* labels) noexcept nogil:
     """Returns room for one cluster's merged sums and its mean."""
-    open_sums(sums, call, data, k)
+    open_sums(sums, call, data, k, 0)
     sum_afresh(sums, labels)
     return new_doubles(call, 2 * sums.stride)

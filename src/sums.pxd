@@ -24,7 +24,8 @@ cdef struct Sums:
     Py_ssize_t shares  # ranges of clusters that a slab's work is split into
 
 
-cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noexcept nogil
+cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k,
+                    Py_ssize_t spare) noexcept nogil
 cdef void sum_afresh(Sums* sums, const int32_t* labels) noexcept nogil
 cdef void follow_moves(Sums* sums, const Moves* moves) noexcept nogil
 cdef void move_row(Sums* sums, Py_ssize_t row, int32_t source, int32_t target) noexcept nogil

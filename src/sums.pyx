@@ -21,10 +21,11 @@ cdef enum:
     CACHED_DOUBLES = 1 << 16
 
 
-cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noexcept nogil:
+cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k,
+                    Py_ssize_t spare) noexcept nogil:
+    """With room for `spare` clusters more, which changes no bit of the others' sums."""
     sums.call = call
     sums.data = data
-    sums.k = k
     sums.chunks = ceil_div(data.rows.d, 8)
     sums.stride = (sums.chunks + (data.weights != NULL)) * SUM_CHUNK
     cdef Py_ssize_t size = k * sums.chunks * SUM_CHUNK
@@ -33,6 +34,7 @@ cdef void open_sums(Sums* sums, Call* call, const Data* data, Py_ssize_t k) noex
         affordable = (data.rows.indptr[data.rows.n] - data.rows.indptr[0]) // (4 * size)
     sums.slab = ceil_div(data.blocks, max(1, min(MAX_SLABS, affordable)))
     sums.slabs = ceil_div(data.blocks, sums.slab)
+    k = sums.k = k + spare
     sums.slab_entries = 64 * ceil_div(k, 64)
     sums.partials = new_doubles(call, sums.slabs * k * sums.stride)
     sums.counts = new_counts(call, sums.slabs * sums.slab_entries)
@@ -105,6 +107,8 @@ cdef void sum_afresh(Sums* sums, const int32_t* labels) noexcept nogil:
 
 cdef void follow_moves(Sums* sums, const Moves* moves) noexcept nogil:
     """Catch up with the labels last given to `sum_afresh`, which these moves changed."""
+    if moves.total == 0:
+        return
     sums.moves = moves
     run(sums.call, sum_share, sums, sums.slabs * sums.shares,
         4 * moves.total * pair_cycles(&sums.data.rows))

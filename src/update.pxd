@@ -1,3 +1,5 @@
+from libc.stdint cimport int32_t
+
 from .assign cimport Assigner
 from .rows cimport Rows
 from .sums cimport Sums
@@ -14,5 +16,8 @@ cdef struct Updater:
     bint fresh  # whether they have been made afresh for that
 
 
-cdef void open_updater(Updater* it, Assigner* assigner, bint spherical) noexcept nogil
+cdef void open_updater(Updater* it, Assigner* assigner, Py_ssize_t k,
+                       bint spherical) noexcept nogil
 cdef double update(Updater* it, Rows* centres, bint afresh) noexcept nogil
+cdef void expect_jumps(Updater* it) noexcept nogil
+cdef void relabel(Updater* it, Py_ssize_t row, int32_t label) noexcept nogil

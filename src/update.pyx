@@ -1,6 +1,5 @@
 """Move each centre to the mean of its rows, and give empty clusters a row."""
 
-from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from .bounds cimport forget
@@ -18,11 +17,12 @@ cdef enum:
     CHUNKS_PER_TASK = 512
 
 
-cdef void open_updater(Updater* it, Assigner* assigner, bint spherical) noexcept nogil:
+cdef void open_updater(Updater* it, Assigner* assigner, Py_ssize_t k,
+                       bint spherical) noexcept nogil:
     cdef Call* call = assigner.screen.call
     it.assigner = assigner
     it.spherical = spherical
-    open_sums(&it.sums, call, assigner.screen.data, assigner.bounds.k)
+    open_sums(&it.sums, call, assigner.screen.data, k, assigner.bounds.most - k)
     it.shifts = new_doubles(call, it.sums.k)
     it.scratch = new_doubles(call, call.threads * 2 * it.sums.stride)
 
@@ -34,6 +34,7 @@ cdef double update(Updater* it, Rows* centres, bint afresh) noexcept nogil:
         sum_afresh(&it.sums, it.assigner.labels)
     else:
         follow_moves(&it.sums, &it.assigner.moves)
+    it.assigner.moves.total = 0
     refill_empty_clusters(it)
     if it.sums.call.status:
         return 0
@@ -46,6 +47,20 @@ cdef double update(Updater* it, Rows* centres, bint afresh) noexcept nogil:
         it.fresh = True
         average(it)
     return weighted_total(it.shifts, NULL, centres.n)
+
+
+cdef void expect_jumps(Updater* it) noexcept nogil:
+    """Before centres that the caller has moved are assigned to: none is a mean any more."""
+    follow_moves(&it.sums, &it.assigner.moves)
+    if not it.sums.call.status:
+        memset(it.sums.touched, True, it.sums.k)
+
+
+cdef void relabel(Updater* it, Py_ssize_t row, int32_t label) noexcept nogil:
+    """Give a row another label than the assigner did, once the sums have caught up."""
+    move_row(&it.sums, row, it.assigner.labels[row], label)
+    it.assigner.labels[row] = label
+    forget(&it.assigner.bounds, it.sums.data, row, 1)
 
 
 cdef inline Py_ssize_t clusters_per_task(const Sums* sums) noexcept nogil:
@@ -90,20 +105,18 @@ cdef void refill_empty_clusters(Updater* it) noexcept nogil:
     if sums.call.status:
         return
     cdef Py_ssize_t row, empty = next_empty(sums, 0)
-    if empty == sums.k:
+    if empty >= it.centres.n:
         return
     cdef Masses far
     open_masses(&far, sums.call, sums.data, by_peak=True)
     measure(sums.call, sums.data, &it.assigner.screen.targets, labels, far.values)
     summarise_all(&far)
-    while empty < sums.k and keep_going(sums.call, 0):
+    while empty < it.centres.n and keep_going(sums.call, 0):
         row = largest(&far)
         if far.values[row] == 0:
             break
         remove_row(&far, row)
         if cluster_size(sums, labels[row]) > 1:
-            move_row(sums, row, labels[row], empty)
-            labels[row] = empty
-            forget(&it.assigner.bounds, sums.data, row, 1)
+            relabel(it, row, empty)
             empty = next_empty(sums, empty)
     close_masses(&far)

@@ -110,3 +110,19 @@ def silhouettes(X, labels, metric="euclidean"):
     other = np.where(members, np.inf, totals / members.sum(axis=0)).min(axis=1)
     scale = np.maximum(own, other)
     return np.where(mates > 0, other - own, 0) / np.where(scale > 0, scale, 1)
+
+
+def least_inertia(values, k, weights=None):
+    """The optimum for one feature, by trying every last run."""
+    weights = np.ones(len(values)) if weights is None else weights
+    order = np.argsort(values[weights > 0])
+    values, weights = values[weights > 0][order], weights[weights > 0][order]
+    costs = np.full((len(values) + 1,) * 2, np.inf)
+    np.fill_diagonal(costs, 0)
+    for start, end in zip(*np.triu_indices(len(costs), 1), strict=True):
+        run, masses = values[start:end] - values[start], weights[start:end]
+        costs[start, end] = masses @ (run - masses @ run / masses.sum()) ** 2
+    least = costs[0]
+    for _ in range(k - 1):
+        least = (least[:, None] + costs).min(axis=0)
+    return least[-1]

@@ -20,6 +20,7 @@ def fit(
     random: Random,
     threads: int,
     spherical: bool,
+    refine: bool,
     listener: Callable[..., None] | None,
     squares: Doubles | None = None,
 ) -> tuple[Matrix, Labels, float, int, int]: ...

@@ -5,3 +5,4 @@ class Stage(IntEnum):
     SEEDED = 1
     ASSIGNED = 2
     CONVERGED = 3
+    REFINED = 4

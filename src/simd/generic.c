@@ -30,6 +30,7 @@ INLINE vf f_set_bits(int32_t x) { float f; memcpy(&f, &x, sizeof f); return f_se
 INLINE vf f_add(vf a, vf b) { EACH(vf, a.v[i] + b.v[i]); }
 INLINE vf f_sub(vf a, vf b) { EACH(vf, a.v[i] - b.v[i]); }
 INLINE vf f_mul(vf a, vf b) { EACH(vf, a.v[i] * b.v[i]); }
+INLINE vf f_div(vf a, vf b) { EACH(vf, a.v[i] / b.v[i]); }
 /* These two may be fused or not. */
 INLINE vf f_muladd(vf a, vf b, vf c) { return f_add(c, f_mul(a, b)); }
 INLINE vf f_mulsub(vf a, vf b, vf c) { return f_sub(c, f_mul(a, b)); }

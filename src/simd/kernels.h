@@ -97,6 +97,8 @@ typedef struct {
                       kc_candidate *candidates);
     void (*weigh)(const kc_scored *scored, const float *reach, const float *weights,
                   uint32_t *lanes, float *tallies);
+    void (*handicap)(kc_scored *scored, const float *masses, const float *weights,
+                     const int32_t *barred);
     /* tile_bounds.h */
     ptrdiff_t (*loosen)(const int32_t *labels, ptrdiff_t count, const float *drift, ptrdiff_t k,
                         const float *group_drift, ptrdiff_t groups, float *upper, float *lower,

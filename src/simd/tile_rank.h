@@ -201,3 +201,21 @@ static void weigh(const kc_scored *scored, const float *reach, const float *weig
         lanes[c] = clear ^ ALL_LANES;
     }
 }
+
+/* Makes the scores those of m / (m + w) times the squared distance, for a centre of mass m
+ * and a row of weight w, and hides each row's `barred` centre. The factor is at most 1, so
+ * it shrinks the errors with the distance; its own few roundings fit in the margins' slack. */
+static void handicap(kc_scored *scored, const float *masses, const float *weights, const int32_t *barred)
+{
+    UNROLL for (int v = 0; v < 2; v++) {
+        vf half_norm = f_load(scored->tile + KC_HALF_NORM * TILE + v * LANES);
+        vf weight = f_load(weights + v * LANES);
+        for (ptrdiff_t c = 0; c < scored->count; c++) {
+            float *scores = scored->scores + c * TILE + v * LANES;
+            vf factor = f_div(f_set(masses[c]), f_add(f_set(masses[c]), weight));
+            f_store(scores, f_sub(f_mul(f_add(f_load(scores), half_norm), factor), half_norm));
+        }
+    }
+    for (int i = 0; i < TILE; i++)
+        scored->scores[(ptrdiff_t)barred[i] * TILE + i] = INFINITY;
+}

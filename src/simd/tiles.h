@@ -62,6 +62,7 @@ const kc_kernels KERNELS = {
     .rank = rank,
     .sift = sift,
     .weigh = weigh,
+    .handicap = handicap,
     .loosen = loosen,
     .narrow = narrow,
     .overlapping = overlapping,

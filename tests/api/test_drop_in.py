@@ -33,6 +33,7 @@ SEEDS_DIFFER = "repeating a row changes the random draws, as it does for scikit-
         KMeans(2, n_init=2, max_iter=5),
         KMeans(2, init="farthest"),
         KMeans(2, metric="cosine"),
+        KMeans(2, refine=True),
         MiniBatchKMeans(2, n_init=2, max_iter=5, batch_size=10),
         BisectingKMeans(2, n_init=2, max_iter=5),
     ],

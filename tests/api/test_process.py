@@ -126,6 +126,8 @@ def test_fit_fork_fit():
         "kmeans_plusplus(big, 20_000)",
         "KMeans.from_centers(big[:50_000]).predict(big)",
         "MiniBatchKMeans(max_iter=10**6, max_no_improvement=None).fit(X)",
+        "KMeans(500, refine=True, max_iter=2, init=big[:500]).fit(big)",
+        "KMeans(3000, refine=True, max_iter=1, init=big[:3000, :1]).fit(big[:, :1])",
         "BisectingKMeans(20_000).fit(big)",
         "silhouette_score(big, np.arange(len(big)) % 3)",
     ],
@@ -163,7 +165,7 @@ def limit_growth(megabytes):
 def test_running_out_of_memory_at_any_point_is_a_memory_error():
     program = """
         big = np.tile(X, (10, 1))
-        model = KMeans(n_init=2, max_iter=2, n_threads=1, random_state=0).fit(X)
+        model = KMeans(n_init=2, max_iter=2, refine=True, n_threads=1, random_state=0).fit(X)
         centres, outcomes = model.cluster_centers_, []
         for megabytes in range(1, 200):
             limit_growth(megabytes)
