@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 ENGINE := $(wildcard src/*.* src/simd/*) setup.py
 
-.PHONY: demo test lint package bench sweep clean
+.PHONY: demo test lint package bench sweep judgement clean
 .PRECIOUS: .venv/group-%
 
 demo: .venv/built .venv/group-demo
@@ -33,6 +33,9 @@ bench: .venv/built .venv/group-bench
 sweep: .venv/built .venv/group-bench
 	$(BIN)/python -m benchmarks.sweep $(ARGS)
 
+judgement: .venv/built .venv/group-bench
+	$(BIN)/python -m benchmarks.judgement $(ARGS)
+
 clean:
 	rm -rf .venv build dist *.egg-info kmeans_c/_engine/*.so
 
@@ -45,5 +48,5 @@ $(BIN)/python:
 
 .venv/built: $(ENGINE) .venv/group-build
 	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(PIP) --no-build-isolation --editable .
+	$(PIP) --no-build-isolation --editable ".[all]"
 	@touch $@

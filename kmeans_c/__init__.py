@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._extras import needs_extra
+
 if TYPE_CHECKING:
     from ._bisecting import BisectingKMeans as BisectingKMeans
     from ._dispersion import calinski_harabasz_score as calinski_harabasz_score
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
     from ._runtime import build_info as build_info
     from ._silhouette import silhouette_samples as silhouette_samples
     from ._silhouette import silhouette_score as silhouette_score
+    from .analysis.choice import choose_k as choose_k
+    from .analysis.diagnosis import diagnose as diagnose
+    from .analysis.plots import plot_steps as plot_steps
+    from .analysis.stepping import steps as steps
 
 # Loaded on first use, since importing scikit-learn takes about a second.
 _HOMES = {
@@ -28,18 +34,25 @@ _HOMES = {
     "silhouette_samples": "_silhouette",
     "silhouette_score": "_silhouette",
 }
-__all__ = list(_HOMES)
+__all__ = list(_HOMES)  # what works with no extra installed
+_HOMES |= {
+    "choose_k": "analysis.choice",
+    "diagnose": "analysis.diagnosis",
+    "plot_steps": "analysis.plots",
+    "steps": "analysis.stepping",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    with needs_extra("analysis", name):
+        value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
     return value
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *_HOMES})
 
 
 if not TYPE_CHECKING:

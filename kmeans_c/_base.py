@@ -1,6 +1,7 @@
 """What the estimators share: taking in training data, and all that they do with centres."""
 
 import copy
+import os
 import warnings
 from functools import partial
 from numbers import Integral, Real
@@ -26,6 +27,7 @@ from ._refusals import explain, explained
 from ._rows import Indices, Matrix, Rows, on_sphere, widened
 
 COUNT = Interval(Integral, 1, None, closed="left")
+OUR_FILES = (os.path.join(os.path.dirname(__file__), ""),)  # warnings name the user's line
 METRICS = {"euclidean", "cosine"}
 
 type FeatureNames = NDArray[np.object_] | None
@@ -203,7 +205,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
                 f"Number of distinct clusters ({populated}) found smaller than n_clusters "
                 f"({self.n_clusters}). Possibly due to duplicate points in X.",
                 ConvergenceWarning,
-                stacklevel=3,
+                skip_file_prefixes=OUR_FILES,
             )
 
     def _publish(self, centres: Matrix, feature_names: FeatureNames) -> None:

@@ -153,6 +153,9 @@ class KMeans(CentreModel):
         -------
         self
         """
+        return self._fit(X, sample_weight, warn=True)
+
+    def _fit(self, X: Any, sample_weight: Any, warn: bool = False) -> Self:
         if not self._has_plain_params():
             self._validate_params()
         X, feature_names = self._training_rows(X)
@@ -163,7 +166,8 @@ class KMeans(CentreModel):
         start = start_for(self, sample.rows, k, stream)
         fit = run_lloyd(self, sample.rows, sample.weights, k, start, count_starts(self, 10), stream)
         inertia = sample.weights.restore(fit.inertia)
-        self._warn_unless_populated(fit.populated)
+        if warn:
+            self._warn_unless_populated(fit.populated)
         self._publish(fit.centres, feature_names)
         self.labels_ = sample.with_labels(fit.labels)
         self.inertia_, self.n_iter_ = inertia, fit.n_iter

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from ._base import COUNT, METRICS, CentreModel, Sample
+from ._base import COUNT, METRICS, OUR_FILES, CentreModel, Sample
 from ._engine import bindings
 from ._refusals import explained
 from ._rows import Indices, Matrix, Rows, dense, take
-from ._starts import METHODS, count_starts, start_for
+from ._starts import METHODS, count_starts, draw_start
 
 type Doubles = NDArray[np.float64]
 
@@ -234,7 +234,7 @@ class MiniBatchKMeans(CentreModel):
                     f"init_size={size} should be larger than n_clusters={self.n_clusters}. "
                     "Setting it to min(3*n_clusters, n_samples)",
                     RuntimeWarning,
-                    stacklevel=2,
+                    skip_file_prefixes=OUR_FILES,
                 )
             size = 3 * self.n_clusters
         return min(size, n)
@@ -248,12 +248,7 @@ class MiniBatchKMeans(CentreModel):
     def _start(self, sample: Sample, draws: _Draws) -> Matrix:
         size = self._init_size(draws.count)
         rows, weights = self._subset(sample, draws.evenly(size if size < draws.count else None))
-        k = self.n_clusters
-        start = start_for(self, rows, k, draws.stream)
-        if isinstance(start, str):
-            uniforms = draws.stream.random_sample
-            return bindings.seed(rows, weights, k, start, 0, uniforms, self._threads())[0]
-        return (start() if callable(start) else start).copy()
+        return draw_start(self, rows, weights, draws.stream)
 
     def _best_start(self, sample: Sample, draws: _Draws, count: int) -> Matrix:
         judges = draws.evenly(self._init_size(draws.count))

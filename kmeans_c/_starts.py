@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from ._base import CentreModel
+from ._base import OUR_FILES, CentreModel
+from ._engine import bindings
 from ._inputs import as_matrix, is_plain
 from ._rows import Matrix, Rows, for_users
 
@@ -23,7 +24,7 @@ def count_starts(model: CentreModel, when_random: int) -> int:
             "Explicit initial center position passed: performing only one init in "
             f"{type(model).__name__} instead of n_init={n_init}.",
             RuntimeWarning,
-            stacklevel=3,
+            skip_file_prefixes=OUR_FILES,
         )
     return when_random if (init == "random" if isinstance(init, str) else callable(init)) else 1
 
@@ -36,6 +37,15 @@ def start_for(model: CentreModel, X: Rows, k: int, stream: Any) -> Start:
     if callable(init):
         return lambda: _checked(model, init(for_users(X), k, random_state=stream), X, k)
     return _checked(model, init, X, k)
+
+
+def draw_start(model: CentreModel, X: Rows, weights: Any, stream: Any) -> Matrix:
+    """The centres that a fit would start from, for callers who own the loop."""
+    k = model.n_clusters
+    start = start_for(model, X, k, stream)
+    if isinstance(start, str):
+        return bindings.seed(X, weights, k, start, 0, stream.random_sample, model._threads())[0]
+    return (start() if callable(start) else start).copy()
 
 
 def _checked(model: CentreModel, centres: Any, X: Rows, k: int) -> Matrix:

@@ -16,7 +16,7 @@ from .hooks cimport Hooks
 from .minibatch cimport Learning
 from .rows cimport Data, Rows, in_blocks
 from .seeding cimport CALLBACK, FARTHEST, GIVEN, PLUS_PLUS, RANDOM, Method
-from .step cimport Step
+from .step cimport Outcome, Step
 from .threads cimport team_size
 
 import numpy as np
@@ -118,6 +118,21 @@ def assign_and_sum(X, weights, centres, int threads):
         NULL, &total, NULL, doubles(sums, sums.size), doubles(masses, masses.size)
     ))
     return labels, total, sums, masses
+
+
+def lloyd_step(X, weights, centres, bint spherical, int threads):
+    """Update the centres in place, and return the labels, the inertia and the squared shift."""
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = rows_of(X), targets = centres_of(centres, &rows)
+    cdef const double* row_weights = doubles(weights, rows.n)
+    cdef Outcome outcome
+    labels = empty(rows.n, INT32)
+    cdef int32_t* out = <int32_t*>data_of(labels, 4 * rows.n)
+    with nogil:
+        status = step.lloyd_step(&rows, row_weights, &targets, spherical, threads,
+                                 &hooks.callbacks, out, &outcome)
+    hooks.check(status)
+    return labels, outcome.inertia, outcome.shift
 
 
 def describe(X, weights, labels, Py_ssize_t k, int threads):

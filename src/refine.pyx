@@ -18,7 +18,7 @@ from .simd cimport PAD, list_range
 
 cdef double WORTHWHILE = 1e-4  # the relative gain that counts as an improvement
 cdef double TOLERATED = 3e-3  # a relative loss that breathing goes on from, to get out of a dip
-cdef int TRIES = 10  # with one centre, before giving up
+cdef int TRIES = 10  # with a few centres, before giving up
 
 
 cdef Py_ssize_t breathing_depth(const Rows* rows, Py_ssize_t k) noexcept nogil:
@@ -87,7 +87,8 @@ cdef void breathe(Refiner* it) noexcept nogil:
     open_random(&random, call, 0)  # not the caller's stream, so that restarts keep their seeds
     copy_rows(&it.best, &it.centres)
     while count and failures < TRIES and lowest > 0 and not call.status:
-        inertia = take_breath(it, &random, count, by_chance=failures > 0)
+        inertia = take_breath(it, &random, min(max(count, 1 + failures % 4), it.depth),
+                              by_chance=failures > 0)
         if inertia < lowest * (1 - WORTHWHILE):
             failures = 0
         else:

@@ -13,9 +13,17 @@ cdef struct Step:
     double* weights  # k: each cluster's weight; needed if the sums are
 
 
+cdef struct Outcome:  # of an update
+    double inertia
+    double shift  # the centres' total, squared
+
+
 cdef Rows label_rows(Call* call, const Data* data, const Rows* centres,
                      int32_t* labels) noexcept nogil
 cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* centres,
                            int threads, const Callbacks* callbacks, Step out) noexcept nogil
+cdef Status lloyd_step(const Rows* rows, const double* weights, Rows* centres, bint spherical,
+                       int threads, const Callbacks* callbacks, int32_t* labels,
+                       Outcome* outcome) noexcept nogil
 cdef Status describe(const Rows* rows, const double* weights, const int32_t* labels, int threads,
                      const Callbacks* callbacks, Rows* means, double* distances) noexcept nogil

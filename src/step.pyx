@@ -14,6 +14,7 @@ from .simd cimport SUM_CHUNK
 from .spread cimport refuse_underflow
 from .sums cimport Sums, merge_cluster, open_sums, sum_afresh
 from .threads cimport team_size
+from .update cimport Updater, open_updater, update
 
 
 cdef Rows label_rows(Call* call, const Data* data, const Rows* centres,
@@ -51,6 +52,26 @@ cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* 
         out.weights[c] = weight[0]
         for j in range(rows.d):
             out.sums[c * rows.d + j] = total[j // 8 * SUM_CHUNK + j % 8]
+    return end_call(&call)
+
+
+cdef Status lloyd_step(const Rows* rows, const double* weights, Rows* centres, bint spherical,
+                       int threads, const Callbacks* callbacks, int32_t* labels,
+                       Outcome* outcome) noexcept nogil:
+    """One assignment and one update, exactly as in a fit. `labels` are those that were averaged."""
+    cdef Data data = in_blocks(rows[0], weights, centres.n)
+    cdef Call call = begin_call(team_size(threads, 3 * pass_cycles(rows, centres.n)), callbacks)
+    cdef Screen screen
+    cdef Assigner assigner
+    cdef Updater updater
+    refuse_underflow(&call, &data)
+    open_screen(&screen, &call, &data, centres.n, Demand(1, centres.n))
+    open_assigner(&assigner, &screen, centres.n, remembers=True)
+    open_updater(&updater, &assigner, centres.n, spherical)
+    assign(&assigner, centres, labels, labelled=False)
+    outcome.shift = update(&updater, centres, afresh=True)
+    note_norms(&call, &screen.targets)
+    outcome.inertia = measure(&call, &data, &screen.targets, labels, NULL)
     return end_call(&call)
 
 

@@ -34,6 +34,9 @@ def assign(
 def assign_and_sum(
     X: Rows, weights: Doubles | None, centres: Matrix, threads: int
 ) -> tuple[Labels, float, Doubles, Doubles]: ...
+def lloyd_step(
+    X: Rows, weights: Doubles | None, centres: Matrix, spherical: bool, threads: int
+) -> tuple[Labels, float, float]: ...
 def describe(
     X: Rows, weights: Doubles | None, labels: Labels, k: int, threads: int
 ) -> tuple[Doubles, Doubles]: ...

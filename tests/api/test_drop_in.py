@@ -187,7 +187,9 @@ def test_verbose_reports_what_scikit_learn_does(capsys):
         assert ours[1].endswith(", 3000 rows moved.")
 
 
-@pytest.mark.parametrize("path", ["README.md", "docs/reference.md", "kmeans_c/_kmeans.py"])
+@pytest.mark.parametrize(
+    "path", ["README.md", "docs/reference.md", "docs/choosing-k.md", "kmeans_c/_kmeans.py"]
+)
 def test_examples_in_the_docs(path):
     text = (Path(__file__).parents[2] / path).read_text(encoding="utf-8")
     examples = doctest.DocTestParser().get_doctest(

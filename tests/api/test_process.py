@@ -46,6 +46,11 @@ def test_importing_the_package_loads_no_heavy_dependency():
     assert output_of(program, prelude="") == ["set()"]
 
 
+def test_a_missing_extra_is_named():
+    program = "import sys; sys.modules['pandas'] = None; from kmeans_c import *; import kmeans_c\n"
+    assert 'pip install ".[analysis]"' in output_of(program + "kmeans_c.choose_k", prelude="")
+
+
 @pytest.mark.parametrize("name", build_info()["available_isas"])
 def test_the_environment_forces_a_kernel_set(name):
     program = "from kmeans_c import build_info; print(build_info()['isa'])"

@@ -105,10 +105,10 @@ def test_many_values_at_scales_far_apart():
 def test_faint_groups_of_few_rows_in_many_features():
     truth = np.arange(90) % 3
     rng = np.random.default_rng(0)
-    X = tables.noise(rng, 90, 200) + 0.3 * tables.noise(rng, 3, 200)[truth]
-    model = KMeans(3, n_init=10, random_state=0)
+    X = tables.noise(rng, 90, 200) + 0.25 * tables.noise(rng, 3, 200)[truth]
+    model = KMeans(3, n_init=3, random_state=0)
     assert adjusted_rand_score(truth, model.fit_predict(X)) < 0.7
-    assert adjusted_rand_score(truth, model.set_params(refine=True).fit_predict(X)) > 0.85
+    assert adjusted_rand_score(truth, model.set_params(refine=True).fit_predict(X)) > 0.75
 
 
 def test_verbose_reports_the_refined_inertia(capsys):

@@ -1,0 +1,47 @@
+"""Rows that lie far from all others. Three that lie together are a group, however far out."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from .._engine import bindings
+from .._rows import Indices
+from .samples import SAMPLE, Doubles, fit_quietly, nearest, some_of
+
+_SUSPECTS = 300
+_LONELIER = 5  # times the distance to a second neighbour that three rows in four keep within
+
+
+def second_neighbours(rows: Doubles, X: Doubles) -> Doubles:
+    """For some of the rows of X, the distance to their second nearest other row."""
+    closest = np.full((len(rows), 3), np.inf)
+    for block in np.array_split(X, 1 + len(X) * len(rows) // 2**22):
+        distances = np.hstack([closest, bindings.transform(rows, np.ascontiguousarray(block), 0)])
+        closest = np.partition(distances, 2, axis=1)[:, :3]
+    return closest[:, 2]
+
+
+def isolated_rows(X: Doubles, stream: RandomState) -> Indices:
+    """Those far from their neighbours, beside both other rows' and the table's whole spread."""
+    if len(X) < 6:
+        return np.empty(0, np.intp)
+    sample = X[some_of(len(X), SAMPLE, stream)]
+    radius = np.quantile(np.linalg.norm(sample - np.median(sample, axis=0), axis=1), 0.75)
+    usual = second_neighbours(sample[some_of(len(sample), _SUSPECTS, stream)], sample)
+    limit = max(_LONELIER * np.quantile(usual, 0.75), 1.25 * radius)
+    suspects = _suspects(X, sample, limit, stream)
+    if limit == 0 or len(suspects) == 0:
+        return np.empty(0, np.intp)
+    suspects = suspects[second_neighbours(X[suspects], sample) > limit]
+    if len(suspects) == 0 or len(sample) == len(X):
+        return suspects
+    return suspects[second_neighbours(X[suspects], X) > limit]
+
+
+def _suspects(X: Doubles, sample: Doubles, limit: float, stream: RandomState) -> Indices:
+    """The rows farthest from any well-filled part of the table."""
+    if len(X) <= _SUSPECTS:
+        return np.arange(len(X))
+    rough = fit_quietly(sample, 30, max_iter=5, random_state=stream)
+    squares = nearest(X, rough.cluster_centers_[np.bincount(rough.labels_, minlength=30) > 5])[1]
+    farthest = np.sort(np.argpartition(squares, -_SUSPECTS)[-_SUSPECTS:])
+    return farthest[squares[farthest] > limit**2 / 4]
