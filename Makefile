@@ -9,6 +9,7 @@ ENGINE := $(wildcard src/*.* src/simd/*) setup.py
 
 demo: .venv/built .venv/group-demo
 	$(BIN)/python examples/quantise_photo.py
+	$(BIN)/python examples/segment_wines.py
 
 test: .venv/built .venv/group-test
 	$(BIN)/python -m pytest $(ARGS)
@@ -26,6 +27,8 @@ package: .venv/group-lint
 	$(BIN)/python -m venv dist/venv
 	dist/venv/bin/python -m pip install --quiet dist/*.whl --group demo
 	cd dist && venv/bin/python ../examples/quantise_photo.py
+	dist/venv/bin/python -m pip install --quiet "$$(echo dist/*.whl)[analysis]"
+	cd dist && venv/bin/python ../examples/segment_wines.py && venv/bin/kmeans-c --help
 
 bench: .venv/built .venv/group-bench
 	$(BIN)/python -m benchmarks.compare $(ARGS)

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 import numpy as np
 
+from .end_to_end import end_to_end
 from .libraries import LIBRARIES, OURS
 from .refinement import refinement
 from .resources import PER_LANE, SCREENS, Limits
@@ -24,7 +25,7 @@ TABLES = [
     ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
     ("resources", DENSE),
 ]
-JOBS = [*dict(TABLES), "refine"]
+JOBS = [*dict(TABLES), "refine", "segment"]
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
@@ -88,6 +89,8 @@ def main() -> None:
             compare(job, workloads, pythons)
     if "refine" in options.jobs:
         refinement(options.optima)
+    if "segment" in options.jobs:
+        end_to_end()
 
 
 if __name__ == "__main__":

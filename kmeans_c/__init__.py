@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from .analysis.choice import choose_k as choose_k
     from .analysis.diagnosis import diagnose as diagnose
     from .analysis.plots import plot_steps as plot_steps
+    from .analysis.segmentation import segment as segment
+    from .analysis.segmenter import load as load
     from .analysis.stepping import steps as steps
+    from .analysis.texts import cluster_texts as cluster_texts
 
 # Loaded on first use, since importing scikit-learn takes about a second.
 _HOMES = {
@@ -37,8 +40,11 @@ _HOMES = {
 __all__ = list(_HOMES)  # what works with no extra installed
 _HOMES |= {
     "choose_k": "analysis.choice",
+    "cluster_texts": "analysis.texts",
     "diagnose": "analysis.diagnosis",
+    "load": "analysis.segmenter",
     "plot_steps": "analysis.plots",
+    "segment": "analysis.segmentation",
     "steps": "analysis.stepping",
 }
 

@@ -97,3 +97,30 @@ def documents(rng, n, d, words, topics=5):
     odds = rng.permuted(np.tile(1 / np.arange(1, d + 1), (topics, 1)), axis=1)
     counts = rng.multinomial(words, (odds / odds[0].sum())[rng.integers(topics, size=n)])
     return counts / np.linalg.norm(counts, axis=1, keepdims=True)
+
+
+def essays():
+    """Texts by three made-up authors, who differ only in how much they like some words."""
+    rng = np.random.default_rng(0)
+    words = ["upon", "whilst", "also", *(a + b for a in "bcdfghlm" for b in "aeiou")]
+    tastes = rng.lognormal(0, 0.3, (3, len(words)))
+    tastes[:, :3] = 0.1 + 8 * np.eye(3)
+    authors = np.repeat([0, 1, 2], [18, 12, 6])
+    texts = [" ".join(rng.choice(words, 1500, p=tastes[a] / tastes[a].sum())) for a in authors]
+    return texts, authors
+
+
+CUSTOMERS = """\
+customer_id,monthly_spend,visits_per_month,tenure_months
+1,120,2,3
+2,115,3,4
+3,130,2,3
+4,4500,18,36
+5,4200,20,40
+6,4800,17,32
+7,2100,9,18
+8,2300,10,22
+9,2050,8,16
+10,6800,1,2
+"""
+TIERS = [0, 0, 0, 2, 2, 2, 1, 1, 1, -1]

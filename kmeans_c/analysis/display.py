@@ -25,7 +25,7 @@ def listed(items: list[Any], most: int = 8) -> str:
 
 def number(value: float) -> str:
     """Four significant figures, or a whole number in full."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{value:,.0f}" if 9999 < abs(value) < 1e15 else f"{value:.4g}"
 
 
 class Shown:
@@ -41,16 +41,16 @@ class Shown:
 
     def __repr__(self) -> str:
         said = [textwrap.fill(printable(sentence), 100) for sentence in self._sentences()]
-        frame = self._frame().map(_cell).rename(columns=printable, index=printable)
+        frame = self._frame().map(cell_text).rename(columns=printable, index=printable)
         return "\n".join([*said, "", frame.to_string(index=self._indexed, line_width=120)])
 
     def _repr_html_(self) -> str:
         said = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self._sentences())
-        table = self._frame().map(_cell).to_html(index=self._indexed, border=0)
+        table = self._frame().map(cell_text).to_html(index=self._indexed, border=0)
         return f'<div class="tex2jax_ignore mathjax_ignore">{said}{table}</div>'
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if value != value else number(value)
-    return "" if value is None else printable(value)
+    return "" if value is None or str(value) in ("<NA>", "NaT") else printable(value)

@@ -8,7 +8,6 @@ from .._rows import Indices
 from .samples import SAMPLE, Doubles, fit_quietly, nearest, some_of
 
 _SUSPECTS = 300
-_LONELIER = 5  # times the distance to a second neighbour that three rows in four keep within
 
 
 def second_neighbours(rows: Doubles, X: Doubles) -> Doubles:
@@ -25,9 +24,11 @@ def isolated_rows(X: Doubles, stream: RandomState) -> Indices:
     if len(X) < 6:
         return np.empty(0, np.intp)
     sample = X[some_of(len(X), SAMPLE, stream)]
-    radius = np.quantile(np.linalg.norm(sample - np.median(sample, axis=0), axis=1), 0.75)
+    radii = np.linalg.norm(sample - np.median(sample, axis=0), axis=1)
+    spread = np.sqrt(np.mean(np.minimum(radii, np.quantile(radii, 0.8, method="lower")) ** 2))
     usual = second_neighbours(sample[some_of(len(sample), _SUSPECTS, stream)], sample)
-    limit = max(_LONELIER * np.quantile(usual, 0.75), 1.25 * radius)
+    spread *= 1 + np.log10(len(sample)) / 4  # more rows reach further into a cloud's thin edge
+    limit = max(5 * np.median(usual), 3 * np.quantile(usual, 0.75), spread)
     suspects = _suspects(X, sample, limit, stream)
     if limit == 0 or len(suspects) == 0:
         return np.empty(0, np.intp)
@@ -45,3 +46,15 @@ def _suspects(X: Doubles, sample: Doubles, limit: float, stream: RandomState) ->
     squares = nearest(X, rough.cluster_centers_[np.bincount(rough.labels_, minlength=30) > 5])[1]
     farthest = np.sort(np.argpartition(squares, -_SUSPECTS)[-_SUSPECTS:])
     return farthest[squares[farthest] > limit**2 / 4]
+
+
+def isolated_values(values: Doubles) -> Indices:
+    """The same in one column, where a typo stands out more than it does among all of them."""
+    present = np.flatnonzero(~np.isnan(values))
+    if len(present) < 6:
+        return np.empty(0, np.intp)
+    ordered, trim = np.sort(values[present]), max(1, len(present) // 200)
+    limit = 4 * ordered[trim:-trim].std()
+    ends = np.concatenate([ordered[:50], ordered[50:][-50:]])
+    lonely = np.sort(abs(ends[:, None] - ends), axis=1)[:, 2] > limit
+    return np.flatnonzero(np.isin(values, ends[lonely & (limit > 0)]))

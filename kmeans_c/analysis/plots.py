@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
+from .display import printable
 from .samples import Doubles, checked, some_of
 from .stepping import Step, steps
 
@@ -39,11 +40,11 @@ def colour_of(label: int) -> str:
 class Plane:
     """A sample of the rows in two dimensions: as they are, or on their principal axes."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Any, names: Iterable[str] = ()) -> None:
         self.picks = some_of(X.shape[0], _DRAWN_ROWS, np.random.RandomState(0))
         rows = X[self.picks]
         self.project: Callable[[Any], Doubles] = _padded
-        self.titles = ["", ""]
+        self.titles = [*map(printable, names), "", ""]
         if min(rows.shape) > 2:
             axes = PCA(2, random_state=0).fit(rows)
             self.project = axes.transform
@@ -63,7 +64,9 @@ class Plane:
             for label, (x, y) in enumerate(self.project(centres)):
                 box = {"boxstyle": "circle", "fc": "white", "ec": colour_of(label), "lw": 2}
                 ax.text(x, y, str(label), ha="center", va="center", size=8, bbox=box, clip_on=True)
-        ax.set(xlabel=self.titles[0], ylabel=self.titles[1], xticks=[], yticks=[])
+        ax.set_xlabel(self.titles[0], parse_math=False)
+        ax.set_ylabel(self.titles[1], parse_math=False)
+        ax.set(xticks=[], yticks=[])
         return ax
 
 
@@ -74,15 +77,24 @@ def _padded(rows: Any) -> Doubles:
 
 def draw_choice(choice: Choice, figure: Figure) -> Figure:
     left, middle, right = figure.subplots(1, 3)
+    draw_curves(choice, left, middle)
+    _draw_silhouettes(choice, right)
+    return figure
+
+
+def draw_curves(choice: Choice, left: Axes, right: Axes) -> None:
     elbow = f"Elbow at {choice.elbow}" if choice.elbow else "No elbow"
     best = f"Silhouette highest at {choice.silhouette_k}"
-    for ax, column, title in (left, "inertia", elbow), (middle, "silhouette", best):
+    for ax, column, title in (left, "inertia", elbow), (right, "silhouette", best):
         ax.plot(choice.table["k"], choice.table[column], "o-", color=COLOURS[0], markersize=4)
         ax.axvline(choice.k, color=COLOURS[1], linestyle="--", zorder=0)
         ax.set(xlabel="k", ylabel=column, title=title)
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.spines[["top", "right"]].set_visible(False)
     left.set_ylim(bottom=0)
 
+
+def _draw_silhouettes(choice: Choice, ax: Axes) -> None:
     labels, top = choice.model.labels_[choice.sampled], 0
     for label in range(choice.k):
         values = np.sort(choice.silhouettes[labels == label])
@@ -90,13 +102,11 @@ def draw_choice(choice: Choice, figure: Figure) -> Figure:
             places = np.unique(np.linspace(0, len(values) - 1, 200).astype(int))
             edges = top + np.append(places, len(values))
             style: Any = {"orientation": "horizontal", "fill": True, "color": colour_of(label)}
-            right.stairs(values[places], edges, **style)
+            ax.stairs(values[places], edges, **style)
         top += len(values) + len(labels) // 50
-    right.axvline(choice.silhouettes.mean(), color="black", linestyle=":")
-    right.set(xlabel="silhouette", ylabel="rows", yticks=[], title=f"Each row at k = {choice.k}")
-    for ax in left, middle, right:
-        ax.spines[["top", "right"]].set_visible(False)
-    return figure
+    ax.axvline(choice.silhouettes.mean(), color="black", linestyle=":")
+    ax.set(xlabel="silhouette", ylabel="rows", yticks=[], title=f"Each row at k = {choice.k}")
+    ax.spines[["top", "right"]].set_visible(False)
 
 
 def plot_steps(

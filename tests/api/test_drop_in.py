@@ -188,7 +188,14 @@ def test_verbose_reports_what_scikit_learn_does(capsys):
 
 
 @pytest.mark.parametrize(
-    "path", ["README.md", "docs/reference.md", "docs/choosing-k.md", "kmeans_c/_kmeans.py"]
+    "path",
+    [
+        "README.md",
+        "docs/reference.md",
+        "docs/choosing-k.md",
+        "docs/segmenting.md",
+        "kmeans_c/_kmeans.py",
+    ],
 )
 def test_examples_in_the_docs(path):
     text = (Path(__file__).parents[2] / path).read_text(encoding="utf-8")

@@ -1,0 +1,209 @@
+"""Finding the table in a sheet, among titles, blank rows, totals and notes."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .display import listed
+from .numbers import as_text, is_missing, readings
+
+_HEAD = 200
+_TAIL = 8
+_SUMMARY = re.compile(
+    r"((grand|sub)\W?)?(totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt\w*|average|mean)\b",
+    re.IGNORECASE,
+)
+
+type Mask = NDArray[np.bool_]
+
+
+def find_table(sheet: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, bool, list[str]]:
+    """The rows of data under their row numbers from 1, whether they had a header, and notes."""
+    notes = []
+    sheet = sheet.set_axis(range(1, len(sheet) + 1))
+    filled = _filled(sheet)
+    rows, columns = filled.any(axis=1), filled.any(axis=0)
+    if not (rows.all() and columns.all()):
+        sheet, filled = sheet.loc[rows, columns], filled[rows][:, columns]
+    if sheet.empty:
+        return sheet, False, []
+    numeric, first = _numeric_columns(sheet.head(_HEAD))
+    if header is None:
+        header = _header_row(sheet.head(_HEAD), filled[:_HEAD], numeric, first)
+    elif header and header not in sheet.index:
+        raise ValueError(f"header={header}, but that row is empty.")
+    start = header + 1 if header else sheet.index[min(first, _first_full(filled[:_HEAD]))]
+    titles = [row for row in sheet.index[:_HEAD] if row < start and row != header]
+    names = _texts(sheet.loc[[header]])[0] if header else [""] * sheet.shape[1]
+    body, filled = sheet.loc[start:], filled[sheet.index.searchsorted(start) :]
+    if not header:
+        notes.append("Found no header, so the columns are numbered.")
+
+    repeats = sorted({*_units(body[:1], numeric), *_repeats(body, names)}) if header else []
+    if repeats:
+        body, filled = body.drop(repeats), filled[~body.index.isin(repeats)]
+    ending = _ending(body, numeric)
+    for what, numbers in ("above the table", titles), ("of header", repeats), ("below it", ending):
+        if numbers:
+            notes.append(f"Skipped row{'s' * (len(numbers) > 1)} {listed(numbers)}, {what}.")
+    count = len(body) - len(ending)
+    used = filled[:count].any(axis=0) | (np.array(names) != "")
+    body = body[:count][body.columns[used]]
+    names = [name or f"column {j + 1}" for j, name in enumerate(np.array(names)[used].tolist())]
+    if header:
+        _refuse_overflow(body, sheet.loc[header, used])
+    return body.set_axis(names, axis="columns"), bool(header), notes
+
+
+def _filled(sheet: pd.DataFrame) -> Mask:
+    filled = np.empty(sheet.shape, bool, order="F")
+    for j, column in enumerate(sheet):
+        filled[:, j] = as_text(sheet[column]) != ""
+    return filled
+
+
+def _texts(rows: pd.DataFrame) -> list[list[str]]:
+    return [[" ".join(cell.split()) for cell in as_text(row)] for _, row in rows.iterrows()]
+
+
+def _numbers(rows: pd.DataFrame) -> NDArray[np.float64]:
+    """Each cell under either decimal mark, or NaN."""
+    flat = as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
+    return np.array(readings(flat)).reshape(2, *rows.shape)
+
+
+def _words(rows: pd.DataFrame) -> Mask:
+    """The cells that hold something other than a number."""
+    flat = as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
+    return np.isnan(_numbers(rows)).all(axis=0) & ~is_missing(flat).reshape(rows.shape)
+
+
+def _numeric_columns(head: pd.DataFrame) -> tuple[Mask, int]:
+    """Which columns hold numbers, and the position of the first row that has most of those."""
+    numbers, words = ~np.isnan(_numbers(head)).all(axis=0), _words(head)
+    later = slice(len(head) // 3, None)
+    numeric = numbers[later].sum(axis=0) > words[later].sum(axis=0)
+    counts = numbers[:, numeric].sum(axis=1)
+    wide = (numbers | words).sum(axis=1) >= 0.6 * np.median((numbers | words)[later].sum(axis=1))
+    like_data = wide & (counts > words[:, numeric].sum(axis=1))
+    for row in np.flatnonzero(like_data).tolist():
+        # A line such as "Year, 2024" among the titles has the header still to come.
+        if not (words[row + 1 : row + 4, numeric].all(axis=1).any() and row < len(head) // 3):
+            return numeric, row
+    return numeric, len(head)
+
+
+def _first_full(filled: Mask) -> int:
+    counts = filled.sum(axis=1)
+    return int(np.argmax(counts >= np.median(counts[len(counts) // 3 :])))
+
+
+def _header_row(head: pd.DataFrame, filled: Mask, numeric: Mask, first: int) -> int:
+    if first == len(head):  # there are no numbers to tell by
+        return int(head.index[_first_full(filled)])
+    counts = filled[:first].sum(axis=1)
+    named = _words(head[:first])[:, numeric].any(axis=1) if first else np.empty(0, bool)
+    fits = named | (2 * counts > filled[first].sum()) & (counts > 1)
+    fits &= 2 * counts >= filled[first].sum()
+    if fits.any():
+        best = np.flatnonzero(fits & (counts == counts[fits].max()))
+        # Of two rows that touch, the second holds units. Otherwise the first is a title.
+        last = best[-1] - (
+            len(best) > 1 and np.diff(head.index[best[-2:]])[0] == 1 and counts.max() > 2
+        )
+        return int(head.index[last])
+    values = _numbers(head[first : first + 2])[0][:, numeric]
+    is_years = (values > 1900) & (values < 2100) & (values % 1 == 0)
+    if (
+        is_years[0].sum() > max(1, is_years[-1].sum())
+        or _words(head[first : first + 1])[0, numeric].any()
+    ):
+        return int(head.index[first])
+    return 0
+
+
+def _units(row: pd.DataFrame, numeric: Mask) -> list[int]:
+    """A second row of header has words, and no number, where numbers belong."""
+    if row.empty or not np.isnan(_numbers(row)).all():
+        return []
+    return [int(row.index[0])] if _words(row)[0, numeric].any() else []
+
+
+def _repeats(body: pd.DataFrame, names: list[str]) -> list[int]:
+    """Copies of the header, as on each page of a printed report."""
+    j = next(j for j, name in enumerate(names) if name)
+    suspects = body[as_text(body.iloc[:, j]) == names[j]][:1000]
+    return [
+        row for row, cells in zip(suspects.index, _texts(suspects), strict=True) if cells == names
+    ]
+
+
+def _ending(body: pd.DataFrame, numeric: Mask) -> list[int]:
+    """Totals and notes under the last row of data."""
+    dropped: list[int] = []
+    while len(body) > 2 and len(dropped) < _TAIL:
+        if not (_is_note(body, numeric) or _is_summary(body, numeric)):
+            break
+        dropped.insert(0, int(body.index[-1]))
+        body = body[:-1]
+    return dropped
+
+
+def _is_note(body: pd.DataFrame, numeric: Mask) -> bool:
+    """Words alone, where a row of data would have a number or a cell, or after a gap."""
+    last = body[-1:]
+    filled, words = _filled(last)[0], _words(last)[0]
+    if not numeric.any() or (filled != words).any() or filled.sum() > max(1, len(filled) // 3):
+        return False
+    set_apart = body.index[-1] > body.index[-2] + 1 or last.iloc[0].isna().any()
+    is_sentence = len(" ".join(_texts(last)[0]).split()) > 3 or ":" in "".join(_texts(last)[0])
+    return bool(set_apart or is_sentence or (words[numeric].any() and len(filled) > 1))
+
+
+def _is_summary(body: pd.DataFrame, numeric: Mask) -> bool:
+    """A row of sums or means. Unless it says so, it must also lack the others' names or ids."""
+    last = body[-1:]
+    labelled = any(_SUMMARY.match(cell) for cell in _texts(last)[0])
+    if labelled and (_words(last)[0, numeric].any() or _says_only_total(last)):
+        return True
+    blank = (_filled(body[-4:-1]).all(axis=0) & ~_filled(last)[0]).any()
+    claimed = _numbers(last)[:, 0]
+    columns = np.flatnonzero(numeric & ~np.isnan(claimed).all(axis=0)).tolist()
+    matches = []
+    for j in columns:
+        matches.append(_totals(body.iloc[:-1, j], claimed[:, j], labelled))
+        if not (labelled or matches[-1]):
+            return False
+    return any(matches) and bool(labelled or blank or (len(columns) > 1 and len(body) > 4))
+
+
+def _says_only_total(row: pd.DataFrame) -> bool:
+    words = np.array(_texts(row)[0])[_words(row)[0]].tolist()
+    return len(words) == 1 and _SUMMARY.fullmatch(words[0].rstrip(":")) is not None
+
+
+def _totals(cells: pd.Series[Any], claimed: NDArray[np.float64], or_mean: bool) -> bool:
+    if len(cells) > 50:  # a sum of so many stands out, which spares reading them all
+        usual = np.nan_to_num(_numbers(cells.tail(50).to_frame())).max(axis=(1, 2))
+        if not or_mean and not (abs(claimed) > usual).any():
+            return False
+    for values, total in zip(readings(as_text(cells)), claimed, strict=True):
+        values = values[~np.isnan(values)]
+        if len(values) and total and np.isclose(values.sum(), total, rtol=1e-4):
+            return True
+        if len(values) and or_mean and np.isclose(values.mean(), total, rtol=1e-2):
+            return True
+    return False
+
+
+def _refuse_overflow(body: pd.DataFrame, header: pd.Series[Any]) -> None:
+    """A row that is longer than the header has its cells under the wrong names."""
+    for j in np.flatnonzero(header.isna()).tolist():
+        if j and (filled := as_text(body.iloc[:, j]) != "").any():
+            raise ValueError(
+                f"row {body.index[filled.argmax()]} has more cells than the header. Put quotes "
+                "around cells that hold the separator, or set separator or header."
+            )
