@@ -160,7 +160,7 @@ def _even_rows(data: bytes, separator: str) -> pd.DataFrame | None:
         rows = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(autogenerate_column_names=True),
-            pyarrow.csv.ParseOptions(separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=text_only),
         )
     except pa.ArrowInvalid:

@@ -76,11 +76,11 @@ def test_dates_are_not_taken_for_numbers(tmp_path, day):
 @pytest.mark.parametrize("ending", ["", "Source: the till\n"])
 def test_a_large_file(tmp_path, ending):
     header, rows = CLEAN.split("\n", 1)
-    columns = read(tmp_path, f"{header}\n{rows * 10_000}{ending}")
+    columns = read(tmp_path, f"{header}\n{rows * 15_000}{ending}")
     assert_clean({name: values[-5:] for name, values in columns.items()})
-    assert len(columns["rate"]) == 50_000
+    assert len(columns["rate"]) == 75_000
     with pytest.raises(ValueError, match="quotation mark"):
-        read(tmp_path, f'{header}\n{rows * 10_000}a,1,2,"3\nb,1,2,3\n')
+        read(tmp_path, f'{header}\n{rows * 15_000}a,1,2,"3\nb,1,2,3\n')
 
 
 def test_no_header(tmp_path):
