@@ -2,9 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
-ENGINE := $(wildcard src/*.* src/simd/*) setup.py
+ENGINE := $(wildcard src/*.* src/simd/* kmeans_c/include/* kmeans_c/*.pxd) setup.py
 
-.PHONY: demo test lint package bench sweep judgement clean
+.PHONY: demo test lint package wheel cross bench sweep judgement clean
 .PRECIOUS: .venv/group-%
 
 demo: .venv/built .venv/group-demo
@@ -17,7 +17,7 @@ test: .venv/built .venv/group-test
 lint: .venv/built .venv/group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(BIN):$$PATH" cython-lint src/*.pyx src/*.pxd
+	PATH="$(BIN):$$PATH" cython-lint src/*.pyx src/*.pxd kmeans_c/*.pxd examples/*/*.pyx
 	$(BIN)/mypy
 
 # Builds a wheel from the sdist, installs it in a clean environment, and runs it from elsewhere.
@@ -29,6 +29,12 @@ package: .venv/group-lint
 	cd dist && venv/bin/python ../examples/quantise_photo.py
 	dist/venv/bin/python -m pip install --quiet "$$(echo dist/*.whl)[analysis]"
 	cd dist && venv/bin/python ../examples/segment_wines.py && venv/bin/kmeans-c --help
+
+wheel: .venv/group-wheels
+	tools/wheel.sh $(ARGS)
+
+cross: .venv/built .venv/group-test .venv/group-wheels
+	tools/cross.sh
 
 bench: .venv/built .venv/group-bench
 	$(BIN)/python -m benchmarks.compare $(ARGS)

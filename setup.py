@@ -12,6 +12,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError
 
 SOURCE = Path("src")
+INCLUDE = Path("kmeans_c/include")
 # Cython finds a cimported module by its package path, so it works on a copy laid out so.
 STAGE = Path("build/cython")
 
@@ -36,13 +37,16 @@ def extensions() -> list[Extension]:
     shutil.copytree(SOURCE, package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.[ch]"))
     for folder in (package, package.parent):
         (folder / "__init__.py").touch()
+    shutil.copy2("kmeans_c/__init__.pxd", package.parent)
     kernels = sorted(path.as_posix() for path in SOURCE.glob("simd/*.c"))
     modules = [
         Extension(
             f"kmeans_c._engine.{path.stem}",
             [(package / path.name).as_posix(), *(kernels if path.stem == "simd" else [])],
-            include_dirs=[str(SOURCE)],
-            depends=sorted(header.as_posix() for header in SOURCE.rglob("*.h")),
+            include_dirs=[str(SOURCE), str(INCLUDE)],
+            depends=sorted(
+                header.as_posix() for header in [*SOURCE.rglob("*.h"), *INCLUDE.iterdir()]
+            ),
         )
         for path in sorted(SOURCE.glob("*.pyx"))
     ]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._kmeans import KMeans as KMeans
     from ._minibatch import MiniBatchKMeans as MiniBatchKMeans
     from ._runtime import build_info as build_info
+    from ._runtime import get_include as get_include
     from ._silhouette import silhouette_samples as silhouette_samples
     from ._silhouette import silhouette_score as silhouette_score
     from .analysis.choice import choose_k as choose_k
@@ -32,6 +33,7 @@ _HOMES = {
     "build_info": "_runtime",
     "calinski_harabasz_score": "_dispersion",
     "davies_bouldin_score": "_dispersion",
+    "get_include": "_runtime",
     "k_means": "_functions",
     "kmeans_plusplus": "_functions",
     "silhouette_samples": "_silhouette",

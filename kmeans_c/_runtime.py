@@ -1,6 +1,7 @@
 """The machine as the engine sees it."""
 
 from importlib.metadata import version
+from pathlib import Path
 from typing import TypedDict
 
 import joblib
@@ -36,3 +37,8 @@ def build_info() -> BuildInfo:
         "openmp": threads.openmp_runtime(),
         "threads": threads.default_threads(),
     }
+
+
+def get_include() -> str:
+    """Give the folder of kmeans_c.h, for a compiler's include path."""
+    return str(Path(__file__).parent / "include")

@@ -127,29 +127,14 @@ def _silhouettes(
     X: Rows, codes: Codes, weights: Doubles, unit: float, metric: str, kwds: dict[str, Any]
 ) -> Doubles:
     masses = np.bincount(codes, weights)
-    selves = np.minimum(weights, unit)  # a row is left out of its own cluster once
     copies = int(np.count_nonzero(weights) + (weights > unit).any())
     check_cluster_count(int(np.count_nonzero(masses)), copies)
     threads = max(kwds.get("n_jobs") or 0, 0)
-    if metric == "cosine":
-        own, other = _cosine(X, codes, weights, selves, masses, threads)
-    else:
-        order = np.argsort(codes, kind="stable")
-        own, other = distances = np.empty((2, len(codes)))
-        distances[:, order] = bindings.mean_distances(
-            take(X, order, threads), weights[order], codes[order], masses, threads
-        )
-    mates = _weight_of_mates(codes, weights, masses) + (weights - selves)
-    own /= np.where(mates > 0, mates, 1)
-    scale = np.maximum(own, other)
-    return np.divide(other - own, scale, out=np.zeros(len(codes)), where=(mates > 0) & (scale > 0))
-
-
-def _weight_of_mates(codes: Codes, weights: Doubles, masses: Doubles) -> Doubles:
-    """Of the other rows in each row's cluster, without cancelling where one outweighs them."""
-    dominant = weights > 0.75 * masses[codes]
-    lesser = np.bincount(codes, np.where(dominant, 0, weights))
-    return np.where(dominant, lesser[codes], masses[codes] - weights)
+    if metric != "cosine":
+        return bindings.silhouettes(X, weights, unit, codes, len(masses), threads)
+    own, other = _cosine(X, codes, weights, np.minimum(weights, unit), masses, threads)
+    bindings.compare(weights, unit, codes, masses, other, own)
+    return own
 
 
 def _cosine(

@@ -167,20 +167,28 @@ def learn(X, weights, centres, seen, bint spherical, int threads):
     return state.inertia, squares, state.shift
 
 
-def mean_distances(X, weights, labels, cluster_weights, int threads):
-    """For rows sorted by label: the total distance to their own cluster, and least mean other."""
+def silhouettes(X, weights, double unit, labels, Py_ssize_t k, int threads):
     cdef Hooks hooks = Hooks()
     cdef Rows rows = rows_of(X)
-    result = empty((2, rows.n))
+    result = empty(rows.n)
     cdef const double* row_weights = doubles(weights, rows.n)
-    cdef const double* masses = doubles(cluster_weights, labels[rows.n - 1] + 1)
     cdef const int32_t* given = <int32_t*>data_of(labels, 4 * rows.n)
-    cdef double* out = doubles(result, 2 * rows.n)
+    cdef double* out = doubles(result, rows.n)
     with nogil:
-        status = silhouette.mean_distances(&rows, row_weights, given, masses, threads,
-                                           &hooks.callbacks, out, out + rows.n)
+        status = silhouette.silhouettes(&rows, row_weights, unit, given, k, threads,
+                                        &hooks.callbacks, out)
     hooks.check(status)
     return result
+
+
+def compare(weights, double unit, labels, masses, other, own):
+    """Turn distances found elsewhere into silhouettes, in `own`."""
+    cdef Hooks hooks = Hooks()
+    cdef Py_ssize_t n = len(labels), k = len(masses)
+    cdef Call call = begin_call(1, &hooks.callbacks)
+    silhouette.compare(&call, doubles(weights, n), unit, <int32_t*>data_of(labels, 4 * n), n,
+                       doubles(masses, k), k, doubles(other, n), doubles(own, n))
+    hooks.check(end_call(&call))
 
 
 def mean_variance(X, weights, int threads):

@@ -1,132 +1,95 @@
-"""The distances that a silhouette is made of, with each pair of rows computed once.
+"""Each row's silhouette: how much nearer it is to its own cluster than to the next."""
 
-The rows come sorted by cluster and are cut into pieces that lie within one. Each piece in
-turn meets all pieces up to itself. Those add it to their total for the present cluster,
-and it gathers its own totals for every cluster so far. So the memory is O(n).
-"""
-
-from libc.math cimport INFINITY
+from libc.stdint cimport int64_t
 from libc.string cimport memset
 
-from .calls cimport Call, allocate, begin_call, end_call, new_counts, new_doubles, new_rows
-from .costs cimport pass_cycles
-from .panels cimport Panels, all_distances, fill_panels, open_panels
-from .rows cimport Data, ceil_div, copy_row, dense_rows, some_rows
-from .spread cimport refuse_underflow
-from .threads cimport run, team_size
-
-cdef enum:
-    PIECE = 128
-    STRIP = 32
-    DENSE_PIECE_VALUES = 1 << 19  # a piece of CSR rows is made dense, within this
+from .calls cimport allocate, begin_call, end_call, fail, new_counts, new_doubles, new_ints
+from .gather cimport take
+from .pairs cimport mean_distances
+from .rows cimport first_entry, item_bytes
 
 
-cdef struct Pairing:
-    Call* call
-    const Rows* rows
-    const double* weights
-    const int32_t* labels
-    const double* cluster_weights
-    double* own
-    double* other
-    Py_ssize_t* starts  # of the pieces, and the end of the last
-    Py_ssize_t present  # the piece that the others are meeting
-    Panels panels
-    char* scratch  # for each thread, a strip's distances
-    double* running  # each earlier row's total for the present cluster
-    double* gathered  # the present rows' totals for each piece
-    Py_ssize_t stride
-
-
-cdef Status mean_distances(const Rows* rows, const double* weights, const int32_t* labels,
-                           const double* cluster_weights, int threads, const Callbacks* callbacks,
-                           double* own, double* other) noexcept nogil:
-    """Each row's weighted total distance to its own cluster, and least mean to another."""
-    cdef Call call = begin_call(team_size(threads, pass_cycles(rows, rows.n)), callbacks)
-    cdef Py_ssize_t size = max(8, min(PIECE, DENSE_PIECE_VALUES // rows.d // 8 * 8))
-    cdef Py_ssize_t i, piece, pieces = 0
-    cdef Data data = Data(rows[0], weights, rows.n, 1)
-    cdef Pairing it
-    it.call, it.rows, it.weights, it.labels = &call, rows, weights, labels
-    it.cluster_weights, it.own, it.other, it.stride = cluster_weights, own, other, size
-    refuse_underflow(&call, &data)
-    it.starts = new_counts(&call, rows.n + 1)
-    it.running = new_doubles(&call, rows.n)
+cdef Status silhouettes(const Rows* rows, const double* weights, double unit, const int32_t* labels,
+                        Py_ssize_t k, int threads, const Callbacks* callbacks,
+                        double* out) noexcept nogil:
+    """Euclidean. `unit` is what one copy of a row weighs."""
+    cdef Call call = begin_call(1, callbacks)
+    cdef Py_ssize_t i, n = rows.n
+    cdef Py_ssize_t* order = order_by_label(&call, labels, n, k)
+    cdef int32_t* sorted_labels = new_ints(&call, n)
+    cdef double* sorted_weights = new_doubles(&call, n)
+    cdef double* own = new_doubles(&call, n)
+    cdef double* other = new_doubles(&call, n)
+    cdef double* masses = new_doubles(&call, k)
+    cdef Rows copy = room_for(&call, rows, order)
     if call.status:
         return end_call(&call)
-    for i in range(rows.n):
-        own[i], other[i], it.running[i] = 0, INFINITY, 0
-        if i == 0 or labels[i] != labels[i - 1] or i - it.starts[pieces - 1] == size:
-            it.starts[pieces] = i
-            pieces += 1
-    it.starts[pieces] = rows.n
-
-    it.gathered = new_doubles(&call, pieces * size)
-    it.scratch = <char*>allocate(&call, call.threads, STRIP * PIECE * sizeof(double))
-    cdef Rows present, dense = new_rows(&call, size, rows)
-    open_panels(&it.panels, &call, rows, size)
-    for piece in range(pieces):
-        if call.status:
-            break
-        it.present = piece
-        present = piece_rows(&it, piece)
-        dense.n = present.n
-        for i in range(present.n):
-            copy_row(&dense, i, &present, i)
-        fill_panels(&it.panels, &dense)
-        present = some_rows(rows, 0, it.starts[piece + 1])
-        run(&call, meet, &it, piece + 1, pass_cycles(&present, 4 * dense.n))
-        if not call.status:
-            gather(&it)
+    memset(masses, 0, k * sizeof(double))
+    for i in range(n):
+        sorted_labels[i], sorted_weights[i] = labels[order[i]], weights[order[i]] if weights else 1
+        masses[sorted_labels[i]] += sorted_weights[i]
+    fail(&call, take(rows, order, threads, callbacks, &copy))
+    if not call.status:
+        fail(&call, mean_distances(&copy, sorted_weights, sorted_labels, masses, threads, callbacks,
+                                   own, other))
+    compare(&call, sorted_weights, unit, sorted_labels, n, masses, k, other, own)
+    for i in range(0 if call.status else n):
+        out[order[i]] = own[i]
     return end_call(&call)
 
 
-cdef inline Rows piece_rows(const Pairing* it, Py_ssize_t piece) noexcept nogil:
-    return some_rows(it.rows, it.starts[piece], it.starts[piece + 1] - it.starts[piece])
+cdef void compare(Call* call, const double* weights, double unit, const int32_t* labels,
+                  Py_ssize_t n, const double* masses, Py_ssize_t k, const double* other,
+                  double* own) noexcept nogil:
+    """Turn each row's total distance to its `own` cluster into its silhouette."""
+    cdef Py_ssize_t i
+    cdef double mates, mean
+    # Subtracting a row that outweighs its cluster would cancel, so sum the lesser rows apart.
+    cdef double* lesser = new_doubles(call, k)
+    if call.status:
+        return
+    memset(lesser, 0, k * sizeof(double))
+    for i in range(n):
+        if weights[i] <= 0.75 * masses[labels[i]]:
+            lesser[labels[i]] += weights[i]
+    for i in range(n):
+        mates = masses[labels[i]] - weights[i]
+        if weights[i] > 0.75 * masses[labels[i]]:
+            mates = lesser[labels[i]]
+        mates += max(weights[i] - unit, 0)  # its own further copies
+        mean = own[i] / mates if mates > 0 else other[i]
+        own[i] = (other[i] - mean) / max(other[i], mean) if other[i] != mean else 0
 
 
-cdef inline bint ends_cluster(const Pairing* it, Py_ssize_t piece) noexcept nogil:
-    cdef Py_ssize_t end = it.starts[piece + 1]
-    return end == it.rows.n or it.labels[end] != it.labels[end - 1]
+cdef Py_ssize_t* order_by_label(Call* call, const int32_t* labels, Py_ssize_t n,
+                                Py_ssize_t k) noexcept nogil:
+    cdef Py_ssize_t* starts = new_counts(call, k + 1)
+    cdef Py_ssize_t* order = new_counts(call, n)
+    cdef Py_ssize_t i
+    if call.status:
+        return NULL
+    memset(starts, 0, (k + 1) * sizeof(Py_ssize_t))
+    for i in range(n):
+        starts[labels[i] + 1] += 1
+    for i in range(k):
+        starts[i + 1] += starts[i]
+    for i in range(n):
+        order[starts[labels[i]]] = i
+        starts[labels[i]] += 1
+    return order
 
 
-cdef inline void settle(Pairing* it, Py_ssize_t row, int32_t cluster, double total) noexcept nogil:
-    if cluster == it.labels[row]:
-        it.own[row] += total
-    elif it.cluster_weights[cluster] > 0:
-        it.other[row] = min(it.other[row], total / it.cluster_weights[cluster])
-
-
-cdef void meet(void* job, Py_ssize_t piece, int thread) noexcept nogil:
-    cdef Pairing* it = <Pairing*>job
-    cdef Rows strip, out, rows = piece_rows(it, piece)
-    cdef Py_ssize_t s, i, start = it.starts[piece], first_column = it.starts[it.present]
-    cdef double* gathered = it.gathered + piece * it.stride
-    memset(gathered, 0, 8 * ceil_div(it.panels.centres.n, 8) * sizeof(double))
-    for s in range(ceil_div(rows.n, STRIP)):
-        strip = some_rows(&rows, s * STRIP, STRIP)
-        out = dense_rows(it.scratch + thread * STRIP * PIECE * sizeof(double), strip.n,
-                         it.panels.centres.n, rows.single)
-        all_distances(&it.panels, &strip, &out, thread)
-        it.call.kernels.tally(&out, it.weights + start + s * STRIP, it.weights + first_column,
-                              it.running + start + s * STRIP, gathered)
-    if piece == it.present:  # a piece meets itself both ways; `running` has that already
-        memset(gathered, 0, rows.n * sizeof(double))
-    if ends_cluster(it, it.present):
-        for i in range(start, start + rows.n):
-            settle(it, i, it.labels[first_column], it.running[i])
-            it.running[i] = 0
-
-
-cdef void gather(Pairing* it) noexcept nogil:
-    """Add up what the present rows got from each piece, cluster by cluster."""
-    cdef Py_ssize_t piece, i, count = it.panels.centres.n
-    cdef double totals[PIECE]
-    memset(totals, 0, sizeof(totals))
-    for piece in range(it.present + 1):
-        for i in range(count):
-            totals[i] += it.gathered[piece * it.stride + i]
-        if piece == it.present or ends_cluster(it, piece):
-            for i in range(count):
-                settle(it, it.starts[it.present] + i, it.labels[it.starts[piece]], totals[i])
-                totals[i] = 0
+cdef Rows room_for(Call* call, const Rows* rows, const Py_ssize_t* order) noexcept nogil:
+    """For `take` to copy all the rows into, in this order."""
+    cdef Py_ssize_t i, entries = first_entry(rows, rows.n) - first_entry(rows, 0)
+    cdef Rows room = rows[0]
+    room.data = <char*>allocate(call, entries, item_bytes(rows))
+    if rows.indptr == NULL:
+        return room
+    cdef int64_t* indptr = <int64_t*>allocate(call, rows.n + 1, sizeof(int64_t))
+    room.indptr, room.indices = indptr, new_ints(call, entries)
+    if not call.status:
+        indptr[0] = 0
+        for i in range(rows.n):
+            indptr[i + 1] = indptr[i] + rows.indptr[order[i] + 1] - rows.indptr[order[i]]
+    return room

@@ -22,6 +22,11 @@ def available():
     return names
 
 
+def precisions(name):
+    """The screens that a kernel set has on this machine."""
+    return ["int8", "int16", "float32"][kc_runnable(available().index(name)).coarsest:]
+
+
 def in_use():
     return chosen.name.decode()
 

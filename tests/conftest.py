@@ -15,6 +15,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=5000)
+settings.register_profile("short", settings.get_profile("seeded"), max_examples=30)
 settings.load_profile("seeded")
 matplotlib.use("agg")
 

@@ -4,12 +4,7 @@ from contextlib import contextmanager
 
 from kmeans_c._engine import costs, simd
 
-SCREENS = {
-    "avx512": ["int8", "int16", "float32"],
-    "avx2": ["int16", "float32"],
-    "generic": ["float32"],
-}
-SCREENED = [(isa, precision) for isa in simd.available() for precision in SCREENS[isa]]
+SCREENED = [(isa, precision) for isa in simd.available() for precision in simd.precisions(isa)]
 PATHS = [
     *((isa, None, None) for isa in simd.available()),
     *((isa, "exact", 1) for isa in simd.available()),

@@ -17,6 +17,7 @@
 /* Without VNNI an int8 product takes two multiplies and gives up a bit to avoid saturating.
  * With the extra rechecks, whole fits measure 6% to 70% slower than in int16. */
 #define COARSEST KC_INT16
+#define BIAS 1
 #define LANES 8
 #define ACCUMULATORS 10
 #define DOUBLE_ACCUMULATORS 4

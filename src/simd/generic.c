@@ -48,23 +48,6 @@ INLINE vf f_or(vf a, vf b) { return from_bits(m_or(bits_of(a), bits_of(b))); }
 INLINE vf f_select(vm m, vf yes, vf no) { return from_bits(m_select(m, bits_of(yes), bits_of(no))); }
 INLINE uint32_t m_bits(vm m) { return (m.v[0] & 1) | (m.v[1] & 2) | (m.v[2] & 4) | (m.v[3] & 8); }
 
-INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)
-{
-    (void)size;
-    EACH(vf, table[index[i]]);
-}
-
-/* Writes first + i for each set bit i and returns how many. May write LANES entries. */
-INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)
-{
-    int count = 0;
-    for (int i = 0; i < LANES; i++) {
-        list[count] = first + i;
-        count += bits >> i & 1;
-    }
-    return count;
-}
-
 INLINE v8 v8_load(const float *p) { v8 r; memcpy(&r, p, sizeof r); return r; }
 
 INLINE void transpose(const v8 rows[LANES], vf columns[8])
@@ -75,14 +58,12 @@ INLINE void transpose(const v8 rows[LANES], vf columns[8])
 }
 
 /* The `_part` operations touch only `count` values; loads fill the rest with zeros. */
-INLINE void f_store_part(float *p, vf a, int count) { memcpy(p, &a, count * sizeof *p); }
-INLINE void d_store_part(double *p, vd a, int count) { memcpy(p, &a, count * sizeof *p); }
 INLINE vd d_load_part(const double *p, int count) { EACH(vd, i < count ? p[i] : 0.0); }
 INLINE vd d_widen_part(const float *p, int count) { EACH(vd, i < count ? p[i] : 0.0); }
 INLINE vd d_load(const double *p) { return d_load_part(p, 8); }
 INLINE vd d_widen(const float *p) { return d_widen_part(p, 8); }
 INLINE v8 d_narrow(vd a) { EACH(v8, (float)a.v[i]); }
-INLINE void d_store(double *p, vd a) { d_store_part(p, a, 8); }
+INLINE void d_store(double *p, vd a) { memcpy(p, &a, sizeof a); }
 INLINE vd d_set(double x) { EACH(vd, x); }
 INLINE vd d_add(vd a, vd b) { EACH(vd, a.v[i] + b.v[i]); }
 INLINE vd d_sub(vd a, vd b) { EACH(vd, a.v[i] - b.v[i]); }
@@ -106,4 +87,5 @@ INLINE void d_totals(const vd a[4], double *out)
     }
 }
 
+#include "by_lane.h"
 #include "tiles.h"

@@ -7,6 +7,8 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define KC_X86 1
+#elif defined(__aarch64__) && defined(__GNUC__)
+#define KC_ARM 1
 #endif
 
 /* A matrix of float64, or of float32 where `single`. It is C-ordered, or else CSR, with

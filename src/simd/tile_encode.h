@@ -78,7 +78,7 @@ INLINE void quantise_lanes(float *tile, ptrdiff_t d, int biased, int bits)
     vf norm = f_set(0.0f), lost = f_set(0.0f);
     vi total = i_set(0);
     for (ptrdiff_t w = 0; w * per_word < d; w++) {
-        vi word = i_set(bits == 8 && biased ? (int32_t)0x80808080 : 0);
+        vi word = i_set(bits == 8 && biased && BIAS ? (int32_t)0x80808080 : 0);
         vf word_norm = f_set(0.0f), word_lost = f_set(0.0f);
         UNROLL for (int c = 0; c < per_word; c++) {
             vf x = f_load(features + (w * per_word + c) * TILE);
@@ -100,8 +100,8 @@ INLINE void quantise_lanes(float *tile, ptrdiff_t d, int biased, int bits)
     f_store(tile + KC_UNBIAS * TILE, i_as_float(i_shift(i_add(i_xor(total, i_set(-1)), i_set(1)), 7)));
 }
 
-/* Turns a float32 tile into integers in place, with a step for each vector. The int8
- * product wants one side unsigned, so rows are `biased` by 128 and centres are not. */
+/* Turns a float32 tile into integers in place, with a step for each vector. x86's int8
+ * product wants one side unsigned, so there rows are `biased` by 128 and centres are not. */
 static void quantise(float *tile, ptrdiff_t d, kc_precision precision, int biased)
 {
     for (int at = 0; at < TILE; at += LANES) {
@@ -111,6 +111,9 @@ static void quantise(float *tile, ptrdiff_t d, kc_precision precision, int biase
             quantise_lanes(tile + at, d, biased, 16);
     }
 }
+#define QUANTISE quantise
+#else
+#define QUANTISE NULL
 #endif
 
 static void store_records(const float *tile, ptrdiff_t words, ptrdiff_t count, float *records)

@@ -42,7 +42,7 @@ INLINE void score_integers(const float *tile, const float *centres, ptrdiff_t wo
 {
     vi sums[PANEL][2];
     UNROLL for (int c = 0; c < count; c++)
-        sums[c][0] = sums[c][1] = bytes ? broadcast_word(centres + c * words + KC_UNBIAS) : i_set(0);
+        sums[c][0] = sums[c][1] = bytes && BIAS ? broadcast_word(centres + c * words + KC_UNBIAS) : i_set(0);
     for (ptrdiff_t w = KC_HEADER; w < words; w++) {
         vi x[2] = {f_as_int(f_load(tile + w * TILE)), f_as_int(f_load(tile + w * TILE + LANES))};
         UNROLL for (int c = 0; c < count; c++)

@@ -44,32 +44,32 @@ INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
 #define SINGLE 1
 #include "tile_transform.h"
 
-const kc_kernels KERNELS = {
-    .name = NAME,
-    .tile_rows = TILE,
-    .coarsest = COARSEST,
-    .distances = distances,
-    .encode = encode,
-#ifdef i_dot2
-    .quantise = quantise,
-#endif
-    .store_records = store_records,
-    .load_records = load_records,
-    .score = score,
-    .score_sparse = score_sparse,
-    .norm = norm,
-    .tabulate = tabulate,
-    .rank = rank,
-    .sift = sift,
-    .weigh = weigh,
-    .handicap = handicap,
-    .loosen = loosen,
-    .narrow = narrow,
-    .overlapping = overlapping,
-    .accumulate = accumulate,
-    .merge = merge,
-    .divide = divide,
-    .tally = tally,
-    .panel_width = {8, LANES},
-    .transform = {transform_doubles, transform_floats},
-};
+#define KERNEL_TABLE(coarsest_) { \
+    .name = NAME, \
+    .tile_rows = TILE, \
+    .coarsest = coarsest_, \
+    .distances = distances, \
+    .encode = encode, \
+    .quantise = QUANTISE, \
+    .store_records = store_records, \
+    .load_records = load_records, \
+    .score = score, \
+    .score_sparse = score_sparse, \
+    .norm = norm, \
+    .tabulate = tabulate, \
+    .rank = rank, \
+    .sift = sift, \
+    .weigh = weigh, \
+    .handicap = handicap, \
+    .loosen = loosen, \
+    .narrow = narrow, \
+    .overlapping = overlapping, \
+    .accumulate = accumulate, \
+    .merge = merge, \
+    .divide = divide, \
+    .tally = tally, \
+    .panel_width = {8, LANES}, \
+    .transform = {transform_doubles, transform_floats}, \
+}
+
+const kc_kernels KERNELS = KERNEL_TABLE(COARSEST);

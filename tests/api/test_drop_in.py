@@ -194,11 +194,15 @@ def test_verbose_reports_what_scikit_learn_does(capsys):
         "docs/reference.md",
         "docs/choosing-k.md",
         "docs/segmenting.md",
-        "kmeans_c/_kmeans.py",
+        "KMeans",
     ],
 )
 def test_examples_in_the_docs(path):
-    text = (Path(__file__).parents[2] / path).read_text(encoding="utf-8")
+    text = (
+        KMeans.__doc__
+        if path == "KMeans"
+        else (Path(__file__).parents[2] / path).read_text("utf-8")
+    )
     examples = doctest.DocTestParser().get_doctest(
         text.replace("```", "\n").replace('"""', "\n"), {}, path, path, 0
     )

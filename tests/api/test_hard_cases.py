@@ -1,5 +1,7 @@
 """Inputs that k-means libraries are known to get wrong."""
 
+from hashlib import sha256
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 import reference
 import tables
 from kmeans_c import BisectingKMeans, KMeans, MiniBatchKMeans, kmeans_plusplus, silhouette_score
-from paths import fitted_bits
+from paths import PATHS, fitted_bits, forced
 
 INITS = ["k-means++", "random", "farthest"]
 X = tables.blobs(np.random.default_rng(0), 3000, 5)
@@ -239,3 +241,16 @@ def test_golden_bits():
     rows = (np.arange(6000).reshape(-1, 3) ** 2 % 1009) / 7
     model = KMeans(5, random_state=0).fit(rows)
     assert (model.inertia_.hex(), model.n_iter_) == ("0x1.dfd65a7a89f95p+21", 11)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_golden_bits_on_every_path(path):
+    rows, weights = (np.arange(12_600).reshape(-1, 21) ** 2 % 1009) / 7, np.arange(600) % 5 / 3
+    with forced(*path):
+        fits = [
+            KMeans(9, refine=True, random_state=0).fit(form(rows), sample_weight=weights)
+            for form in (np.asarray, np.float32, csr_array)
+        ]
+    assert (
+        sha256(repr(list(map(fitted_bits, fits))).encode()).hexdigest()[:16] == "e4bdd8a9c7af7daa"
+    )

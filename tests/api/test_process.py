@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -185,6 +186,25 @@ def test_running_out_of_memory_at_any_point_is_a_memory_error():
         print(engine > 5, intact == len(outcomes), len(model.labels_))
     """
     assert output_of(program, PRELUDE + LIMIT) == ["True", "True", "500000"]
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["fit", "predict", "plus_plus", "step", "silhouette"])
+def test_the_c_api_returns_a_status_and_leaks_nothing_when_memory_runs_out(name):
+    program = f"""
+        import sys
+        sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+        from c_api import call, outputs_for
+        rows, weights = np.tile(X[:600], 400), np.full(600, 1e30)
+        outputs, statuses = outputs_for("{name}", rows, 300), []
+        before = status("VmSize")
+        while 0 not in statuses:
+            limit_growth(0.3 + len(statuses))
+            statuses.append(call("{name}", rows, 300, weights, outputs, n_threads=1)[0])
+            limit_growth(None)
+        print(set(statuses) == {{0, 1}}, status("VmSize") - before < 2000)
+    """
+    assert output_of(program, PRELUDE + LIMIT, MALLOC_MMAP_THRESHOLD_="65536") == ["True", "True"]
 
 
 @linux_only
