@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 import numpy as np
 
+from .cluster import on_dask
 from .end_to_end import end_to_end
 from .libraries import LIBRARIES, OURS
 from .refinement import refinement
@@ -25,7 +26,7 @@ TABLES = [
     ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
     ("resources", DENSE),
 ]
-JOBS = [*dict(TABLES), "refine", "segment"]
+JOBS = [*dict(TABLES), "refine", "segment", "dask"]
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
@@ -74,6 +75,7 @@ def main() -> None:
     parser.add_argument(
         "--superkmeans", metavar="PYTHON", help="an interpreter that has it, to time it too"
     )
+    parser.add_argument("--dask-ml", metavar="PYTHON", help="the same; it needs an older NumPy")
     parser.add_argument("--optima", type=Path, help="a folder with S2.csv.gz and the like")
     options = parser.parse_args()
     pythons: dict[str, str | None] = {name: None for name in LIBRARIES if LIBRARIES[name].exact}
@@ -91,6 +93,8 @@ def main() -> None:
         refinement(options.optima)
     if "segment" in options.jobs:
         end_to_end()
+    if "dask" in options.jobs:
+        on_dask(options.dask_ml)
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ def start_for(model: CentreModel, X: Rows, k: int, stream: Any) -> Start:
     if isinstance(init, str):
         return init
     if callable(init):
-        return lambda: _checked(model, init(for_users(X), k, random_state=stream), X, k)
-    return _checked(model, init, X, k)
+        return lambda: checked_centres(model, init(for_users(X), k, random_state=stream), X, k)
+    return checked_centres(model, init, X, k)
 
 
 def draw_start(model: CentreModel, X: Rows, weights: Any, stream: Any) -> Matrix:
@@ -48,7 +48,7 @@ def draw_start(model: CentreModel, X: Rows, weights: Any, stream: Any) -> Matrix
     return (start() if callable(start) else start).copy()
 
 
-def _checked(model: CentreModel, centres: Any, X: Rows, k: int) -> Matrix:
+def checked_centres(model: CentreModel, centres: Any, X: Rows, k: int) -> Matrix:
     """Starting centres in the float type of X."""
     if callable(model.init) or not (is_plain(centres) and centres.dtype == X.dtype):
         centres = as_matrix(centres, "init", dtype=X.dtype, ensure_all_finite=True)

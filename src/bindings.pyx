@@ -111,13 +111,12 @@ def assign(X, weights, centres, int threads, squares=None):
 
 
 def assign_and_sum(X, weights, centres, int threads):
-    """Return the labels, the inertia, and each cluster's sum of rows and weight."""
-    cdef double total
-    sums, masses = empty(centres.shape), empty(len(centres))
+    """Return the labels, and each cluster's mean and weight."""
+    means, masses = empty(centres.shape), empty(len(centres))
     labels = take_step(X, weights, centres, threads, Step(
-        NULL, &total, NULL, doubles(sums, sums.size), doubles(masses, masses.size)
+        NULL, NULL, NULL, doubles(means, means.size), doubles(masses, masses.size)
     ))
-    return labels, total, sums, masses
+    return labels, means, masses
 
 
 def lloyd_step(X, weights, centres, bint spherical, int threads):

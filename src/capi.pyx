@@ -146,7 +146,8 @@ cdef kmeans_c_status fit(const kmeans_c_rows* rows, ptrdiff_t k, const kmeans_c_
     cdef Py_ssize_t n_init = params.n_init or (10 if params.init == KMEANS_C_RANDOM else 1)
     cdef Settings settings = Settings(
         <Method>params.init, 1 if params.init == KMEANS_C_GIVEN else n_init, params.max_iter,
-        params.tol, params.seed, params.n_threads, False, params.refine != 0, params.progress != NULL,
+        params.tol, params.seed, params.n_threads, False, params.refine != 0,
+        params.progress != NULL,
     )
     cdef Clustering best = Clustering(it.centres, labels, NULL, 0, 0, 0)
     cdef Status status = driver.fit(&it.rows, it.weights, &settings, &it.callbacks, &best)

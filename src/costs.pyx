@@ -2,6 +2,7 @@
 
 from libc.math cimport INFINITY, sqrt
 
+from .memory cimport has_room_for
 from .rows cimport ceil_div, entries_per_row, row_bytes
 from .simd cimport EXACT, FLOAT32, MAX_TERMS
 
@@ -79,7 +80,9 @@ cdef double setup_cycles(const Kernels* kernels, const Rows* rows, Plan plan) no
 
 cdef inline Plan plan_for(const Rows* rows, Precision precision, Demand demand) noexcept nogil:
     cdef bint fits = 4 * record_words(rows.d, precision) <= row_bytes(rows)
-    return Plan(precision, precision < FLOAT32 and demand.passes > 1 and fits)
+    # An int8 copy may have to give way to one of int16.
+    return Plan(precision, precision < FLOAT32 and demand.passes > 1 and fits
+                and has_room_for(4.0 * rows.n * record_words(rows.d, INT16)))
 
 
 cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
@@ -146,6 +149,8 @@ cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t
     cdef double scores = tile_cycles(kernels, rows, plan, Demand(0, k))
     cdef double room = max(16e6 / rows.n, row_bytes(rows) / 4.0) / sizeof(float)
     cdef double groups = min(2 * sqrt(scores / load) - 1, room, k // 16, MAX_GROUPS)
+    while groups >= 2 and not has_room_for(groups * rows.n * sizeof(float)):
+        groups /= 2
     return <Py_ssize_t>groups if groups >= 4 or (groups >= 2 and scores > 150) else 1
 
 

@@ -9,8 +9,8 @@ cdef struct Step:
     int32_t* labels
     double* inertia
     double* distances  # each row's, squared; only with the inertia
-    double* sums  # k by d: each cluster's weighted sum of rows
-    double* weights  # k: each cluster's weight; needed if the sums are
+    double* means  # k by d: each cluster's weighted sum of rows over its weight, or 0
+    double* weights  # k: each cluster's weight; needed if the means are
 
 
 cdef struct Outcome:  # of an update

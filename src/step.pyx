@@ -10,7 +10,6 @@ from .direct cimport label_one_row
 from .distance cimport measure
 from .rows cimport in_blocks
 from .screens cimport Screen, open_screen
-from .simd cimport SUM_CHUNK
 from .spread cimport refuse_underflow
 from .sums cimport Sums, merge_cluster, open_sums, sum_afresh
 from .threads cimport team_size
@@ -35,23 +34,14 @@ cdef Rows label_rows(Call* call, const Data* data, const Rows* centres,
 
 cdef Status assign_and_sum(const Rows* rows, const double* weights, const Rows* centres,
                            int threads, const Callbacks* callbacks, Step out) noexcept nogil:
-    cdef Py_ssize_t c, j, k = centres.n
+    cdef Py_ssize_t k = centres.n
     cdef Data data = in_blocks(rows[0], weights, k)
     cdef Call call = begin_call(team_size(threads, pass_cycles(rows, k)), callbacks)
     cdef Rows targets = label_rows(&call, &data, centres, out.labels)
     if out.inertia:
         out.inertia[0] = measure(&call, &data, &targets, out.labels, out.distances)
-    if out.sums == NULL:
-        return end_call(&call)
-
-    cdef Sums sums
-    cdef double weight[2]
-    cdef double* total = sum_clusters(&sums, &call, &data, k, out.labels)
-    for c in range(0 if call.status else k):
-        merge_cluster(&sums, c, total, weight)
-        out.weights[c] = weight[0]
-        for j in range(rows.d):
-            out.sums[c * rows.d + j] = total[j // 8 * SUM_CHUNK + j % 8]
+    if out.means:
+        average(&call, &data, out.labels, k, out.means, out.weights)
     return end_call(&call)
 
 
@@ -78,28 +68,28 @@ cdef Status lloyd_step(const Rows* rows, const double* weights, Rows* centres, b
 cdef Status describe(const Rows* rows, const double* weights, const int32_t* labels, int threads,
                      const Callbacks* callbacks, Rows* means, double* distances) noexcept nogil:
     """Given labels: each cluster's float64 mean, 0 if empty, and its rows' squared distances."""
-    cdef Py_ssize_t c, size = rows.d * sizeof(double)
     cdef Data data = in_blocks(rows[0], weights, means.n)
     cdef Call call = begin_call(team_size(threads, 2 * pass_cycles(rows, 1)), callbacks)
-    cdef Sums sums
-    cdef double weight[2]
     refuse_underflow(&call, &data)
-    cdef double* total = sum_clusters(&sums, &call, &data, means.n, labels)
-    memset(means.data, 0, means.n * size)
-    for c in range(0 if call.status else means.n):
-        merge_cluster(&sums, c, total, weight)
-        if weight[0] > 0:
-            call.kernels.divide(total, sums.chunks, weight[0], weight[1], total + sums.stride)
-            memcpy(means.data + c * size, total + sums.stride, size)
+    average(&call, &data, labels, means.n, <double*>means.data, new_doubles(&call, means.n))
     cdef Rows targets = with_norms(&call, means, rows)
     note_norms(&call, &targets)
     measure(&call, &data, &targets, labels, distances)
     return end_call(&call)
 
 
-cdef double* sum_clusters(Sums* sums, Call* call, const Data* data, Py_ssize_t k,
-                          const int32_t* labels) noexcept nogil:
-    """Returns room for one cluster's merged sums and its mean."""
-    open_sums(sums, call, data, k, 0)
-    sum_afresh(sums, labels)
-    return new_doubles(call, 2 * sums.stride)
+cdef void average(Call* call, const Data* data, const int32_t* labels, Py_ssize_t k, double* means,
+                  double* weights) noexcept nogil:
+    cdef Py_ssize_t c, d = data.rows.d
+    cdef double weight[2]
+    cdef Sums sums
+    open_sums(&sums, call, data, k, 0)
+    sum_afresh(&sums, labels)
+    cdef double* total = new_doubles(call, 2 * sums.stride)
+    memset(means, 0, k * d * sizeof(double))
+    for c in range(0 if call.status else k):
+        merge_cluster(&sums, c, total, weight)
+        weights[c] = weight[0]
+        if weight[0] > 0:
+            call.kernels.divide(total, sums.chunks, weight[0], weight[1], total + sums.stride)
+            memcpy(means + c * d, total + sums.stride, d * sizeof(double))

@@ -47,6 +47,25 @@ static inline void kc_in_child(void) { kc_threads_lost |= kc_pause_failed; }
 #define kc_use_huge_pages(start, size) ((void)0)
 #endif
 
+#ifdef __linux__
+#include <sys/resource.h>
+#include <unistd.h>
+static inline double kc_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) ? 1e300 : (double)limit.rlim_cur;
+}
+#define kc_page_bytes() ((double)sysconf(_SC_PAGESIZE))
+#define kc_physical_bytes() (sysconf(_SC_PHYS_PAGES) * kc_page_bytes())
+#define kc_address_space_limit() kc_limit(RLIMIT_AS)
+#define kc_data_limit() kc_limit(RLIMIT_DATA)
+#else /* other systems page out what doesn't fit */
+#define kc_page_bytes() 0.0
+#define kc_physical_bytes() 1e300
+#define kc_address_space_limit() 1e300
+#define kc_data_limit() 1e300
+#endif
+
 #ifdef _MSC_VER
 #include <intrin.h>
 #define kc_lowest_bit _tzcnt_u32

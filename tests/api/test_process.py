@@ -208,6 +208,23 @@ def test_the_c_api_returns_a_status_and_leaks_nothing_when_memory_runs_out(name)
 
 
 @linux_only
+@pytest.mark.parametrize("limit", ["RLIMIT_AS", "RLIMIT_DATA"])
+def test_a_mapped_file_larger_than_the_memory_allowed(tmp_path, limit):
+    program = f"""
+        import resource
+        from kmeans_c._engine import probes
+        np.save({str(tmp_path / "X.npy")!r}, np.random.default_rng(0).random((200_000, 256), "f4"))
+        rows = np.load({str(tmp_path / "X.npy")!r}, mmap_mode="r")
+        fit = lambda: KMeans(100, max_iter=4, random_state=0, n_threads=2).fit(rows).inertia_
+        expected = fit()
+        used = status("VmSize" if "{limit}" == "RLIMIT_AS" else "VmData")
+        resource.setrlimit(resource.{limit}, (1024 * used + 30 * 2**20, -1))
+        print(fit() == expected, probes.plan(rows, 100, 10)[1])
+    """
+    assert output_of(program) == ["True", "False"]
+
+
+@linux_only
 def test_many_clusters_need_no_n_by_k_array():
     program = """
         rows = np.random.default_rng(0).random((250_000, 2))

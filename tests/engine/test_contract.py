@@ -153,9 +153,8 @@ def test_transform_stays_accurate_on_long_float32_rows(isa):
 @given(tables.problems())
 def test_stateless_step(problem):
     X, weights, k, _ = problem
-    labels, inertia, sums, masses = bindings.assign_and_sum(X, weights, X[:k], 0)
+    labels, means, masses = bindings.assign_and_sum(X, weights, X[:k], 0)
     assert_array_equal(labels, reference.labels(X, X[:k]))
-    assert_allclose(inertia, reference.inertia(X, X[:k], weights), rtol=1e-13)
     members = (labels == np.arange(k)[:, None]) * (1.0 if weights is None else weights)
     assert_allclose(masses, members.sum(axis=1), rtol=1e-13)
-    assert (abs(sums - members @ X) <= 1e-13 * (members @ abs(X))).all()
+    assert (abs(means * masses[:, None] - members @ X) <= 1e-13 * (members @ abs(X))).all()

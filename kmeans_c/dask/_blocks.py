@@ -1,0 +1,136 @@
+"""A Dask collection as blocks of rows, and a pass over them whose results merge as a tree."""
+
+import math
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import batched
+from typing import Any, NamedTuple
+
+import dask
+import dask.array as da
+import distributed
+import numpy as np
+from numpy.typing import NDArray
+
+from .._engine import threads
+from .._inputs import FLOATS
+from .._refusals import explained
+from .._rows import Matrix, aligned, on_sphere
+
+_FAN_IN = 16
+_KEPT_SHARE = 0.25  # of the workers' memory
+
+
+class Block(NamedTuple):
+    """What a task gets. Under cosine, the rows have unit length or no weight."""
+
+    number: int
+    rows: Matrix
+    weights: NDArray[np.float64] | None
+    threads: int
+
+
+def as_array(X: Any) -> Any:
+    """Floats, in blocks of whole rows."""
+    if hasattr(X, "to_dask_array"):
+        names = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biuf"]
+        if names:
+            raise ValueError(f"X must hold only numbers, but column {names[0]!r} does not.")
+        X = X.astype("f4" if (X.dtypes == "f4").all() else "f8").to_dask_array()
+    X = da.asarray(X)
+    if X.ndim != 2 or not X.shape[1] > 0 or X.dtype.kind not in "biuf":
+        raise ValueError(f"X must be a 2-D array of numbers, got shape {X.shape} of {X.dtype}.")
+    return X.astype(X.dtype if X.dtype in FLOATS else "f8").rechunk({1: -1})
+
+
+def _paired(X: Any, weights: Any) -> tuple[Any, Any]:
+    """With the weights in blocks that match."""
+    if np.isscalar(weights):
+        return X, X[:, 0].map_blocks(np.full_like, weights, "f8", meta=np.empty(0))
+    weights = da.asarray(weights.to_dask_array() if hasattr(weights, "to_dask_array") else weights)
+    if weights.ndim == 1:
+        X, weights = (
+            it if it.shape[0] >= 0 else it.copy().compute_chunk_sizes() for it in (X, weights)
+        )
+    if weights.shape != X.shape[:1]:
+        raise ValueError(f"sample_weight.shape == {weights.shape}, expected {X.shape[:1]}.")
+    return X, weights.astype("f8").rechunk(X.chunks[:1])
+
+
+class Blocks:
+    X: Any
+    weights: Any
+
+    def __init__(self, X: Any, weights: Any, spherical: bool, n_threads: int) -> None:
+        self.X, self.weights = (X, None) if weights is None else _paired(X, weights)
+        self.spherical, self.exponent = spherical, 0
+        self.memory, workers = _resources()
+        # Threads are to spare only while there are fewer blocks than threads.
+        spare = min(max(sum(workers) // X.numblocks[0], 1), min(workers))
+        self.threads = n_threads or spare
+        self.kept = False
+        self._split()
+
+    def keep_if_small(self, n: float) -> None:
+        """Otherwise each pass reads the rows again, which costs no more than spilling them."""
+        if not self.kept and n * self.X.shape[1] * self.X.itemsize < _KEPT_SHARE * self.memory:
+            (self.X, self.weights), self.kept = dask.persist(self.X, self.weights), True
+            self._split()
+
+    def _split(self) -> None:
+        rows = self.X.to_delayed().ravel().tolist()
+        weights = [None] * len(rows) if self.weights is None else self.weights.to_delayed().tolist()
+        self.parts = list(zip(rows, weights, strict=True))
+
+    def gather[T](self, task: Callable[..., T], merge: Callable[..., Any], *shared: Any) -> T:
+        """Merge `task(block, *shared)` over the blocks, in their order. None if all are empty."""
+        settings = self.threads, self.spherical, self.exponent
+        work = dask.delayed(partial(_run, task, shared, *settings), traverse=False, pure=False)
+        level = [work(number, *part) for number, part in enumerate(self.parts)]
+        join = dask.delayed(partial(_merge, merge), traverse=False, pure=False)
+        while len(level) > _FAN_IN:
+            level = [join(*some) for some in batched(level, _FAN_IN, strict=False)]
+        return _merge(merge, *dask.compute(*level, optimize_graph=False))  # type: ignore[no-any-return]
+
+
+def _resources() -> tuple[float, list[int]]:
+    """The bytes that the workers have, and each one's threads."""
+    try:
+        workers = distributed.get_client().scheduler_info(n_workers=-1)["workers"].values()
+    except ValueError:
+        return distributed.system.MEMORY_LIMIT, [
+            dask.config.get("num_workers", None) or threads.default_threads()
+        ]
+    memory = sum(worker["memory_limit"] or 0 for worker in workers)
+    return memory, [worker["nthreads"] for worker in workers] or [1]
+
+
+def _run[T](
+    task: Callable[..., T],
+    shared: tuple[Any, ...],
+    n_threads: int,
+    spherical: bool,
+    exponent: int,
+    number: int,
+    rows: Any,
+    weights: Any,
+) -> T | None:
+    if len(rows) == 0:
+        return None
+    rows = aligned(rows)
+    if weights is not None:
+        weights = aligned(weights) * math.ldexp(1, -exponent) if exponent else aligned(weights)
+    try:
+        with explained(X=rows):
+            if spherical:
+                rows, zero = on_sphere(rows, n_threads)
+                weights = np.ones(len(rows)) if weights is None else weights.copy()
+                weights[zero] = 0
+            return task(Block(number, rows, weights, n_threads), *shared)
+    except ValueError as error:
+        raise ValueError(f"{error} That is in block {number}.") from None
+
+
+def _merge(merge: Callable[..., Any], *parts: Any) -> Any:
+    present = [part for part in parts if part is not None]
+    return reduce(merge, present) if present else None

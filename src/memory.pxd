@@ -1,0 +1,1 @@
+cdef bint has_room_for(double size) noexcept nogil
