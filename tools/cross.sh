@@ -23,6 +23,8 @@ for platform in linux macos windows; do
 done
 
 echo "An x86-64 processor without AVX"
+# A setting that pins OpenBLAS to newer kernels would crash NumPy there.
+unset OPENBLAS_CORETYPE
 qemu-x86_64 -cpu Nehalem .venv/bin/python -c '
 import kmeans_c, pytest
 assert kmeans_c.build_info()["available_isas"] == ["generic"]
@@ -34,11 +36,11 @@ arm="$work/python"
 test -d "$arm" ||
     micromamba create -qy -p "$arm" -c conda-forge --platform linux-aarch64 "python=$version.*=*_cp${version/./}"
 test -d "$arm/lib/python$version/site-packages/sklearn" ||
-    pip install --quiet --target "$arm/lib/python$version/site-packages" --only-binary :all: \
+    pip install --quiet --no-warn-conflicts --target "$arm/lib/python$version/site-packages" --only-binary :all: \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
         scikit-learn pytest hypothesis pandas matplotlib
 rm -rf "$work/tree" && mkdir "$work/tree"
-cp -r kmeans_c kmeans_c.egg-info tests pyproject.toml "$work/tree"
+cp -r kmeans_c tests pyproject.toml "$work/tree"
 rm "$work"/tree/kmeans_c/_engine/*.so
 CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" CFLAGS="-I$arm/include/python$version" \
     SETUPTOOLS_EXT_SUFFIX=.so python setup.py --quiet build_ext -b "$work/tree" -t "$work/objects"

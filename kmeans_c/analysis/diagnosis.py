@@ -28,6 +28,7 @@ from .samples import SAMPLE, Doubles, checked, column_names, nearest, reduced, s
 from .valleys import MOST_FEATURES, Verdict, smoothed, verdict_on
 
 _DENSE_BORDER = 0.45
+_EMPTY_BORDER = 0.03
 _AGREEMENT = 0.9
 _OPINION_ROWS = 3000
 _LEAST_ROWS = 30  # to judge shapes by
@@ -152,6 +153,9 @@ def structure(
     k = int(labels.max()) + 1
     verdict = verdict or verdict_on(sample, [k], stream)
     few = some_of(len(picks), max(_OPINION_ROWS, 200 * k // X.shape[1]), stream)
+    # A small cluster can show no valley, and still lie well clear of the rest.
+    if verdict == "continuum" and k > 1 and border_density(sample, labels) < _EMPTY_BORDER:
+        verdict = "groups"
     if verdict != "continuum" and (k == 1 or _follow_groups(sample, labels, few)):
         return
     small = picks[small_group(sample, labels, stream)] if k > 1 else picks[:0]

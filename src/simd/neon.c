@@ -6,6 +6,14 @@
 
 #include "integers.h"
 
+/* Only the one instruction is enabled, and only the int8 screen runs it. */
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("dotprod"))), apply_to = function)
+#define SDOT "sdot"
+#else
+#define SDOT ".arch armv8.2-a+dotprod\n\tsdot"
+#endif
+
 #define KERNELS kc_neon
 #define NAME "neon"
 #define COARSEST KC_FLOAT32 /* int16 products take more instructions than float32's */
@@ -51,11 +59,10 @@ INLINE vi dot_halves(vi sum, vi a, vi b)
     return sum + vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
 }
 
-/* In assembly, so that the compiler assumes nothing newer than ARMv8.0 elsewhere. */
 #define i_dot4 dot_bytes
 INLINE vi dot_bytes(vi sum, vi a, vi b)
 {
-    __asm__(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
+    __asm__(SDOT " %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
     return sum;
 }
 
@@ -122,4 +129,8 @@ INLINE void d_totals(const vd a[4], double *out)
 #include "tiles.h"
 
 const kc_kernels kc_neon_with_dot = KERNEL_TABLE(KC_INT8);
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 #endif

@@ -21,6 +21,7 @@ def findings_for(X, k):
     [
         (BLOBS, 3),
         (BLOBS + 1.7e9, 3),
+        (make_blobs([1000, 10], centers=[[0, 0], [11, 0]], random_state=0)[0], 2),
         (make_blobs(400, centers=[[0, 0], [60, 0]], random_state=0)[0], 2),
         (make_blobs(2000, 30, centers=40, random_state=0)[0], 40),
         (np.repeat([[0, 0], [5, 1], [9, 9]], 40, axis=0), 3),

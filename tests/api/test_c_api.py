@@ -162,9 +162,10 @@ print((palette.palette(X, 5, 2)[0] == model.cluster_centers_).all())"""
 
 @needs_compiler
 def test_the_c_program(tmp_path):
-    library = Path(*map(sysconfig.get_config_var, ["LIBPL", "LIBRARY"]))
-    if not (sysconfig.get_config_var("Py_ENABLE_SHARED") or library.exists()):
-        pytest.skip("this Python can't be embedded")
+    folders = map(Path, sysconfig.get_config_vars("LIBDIR", "LIBPL"))
+    name = f"libpython{sysconfig.get_config_var('LDVERSION')}.*"
+    if not any(any(folder.glob(name)) for folder in folders):
+        pytest.skip("this Python comes with no library to embed")
     shutil.copytree(EXAMPLES / "c_program", tmp_path, dirs_exist_ok=True)
     said = run("make", "-s", "run", f"PYTHON={sys.executable}", folder=tmp_path)
     assert said == "inertia 12, silhouette 0.881"
