@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,9 @@ def block(number: int) -> Any:
     return groups[rng.integers(len(groups), size=BLOCK)] + rng.standard_normal((BLOCK, D))
 
 
-def lazy_rows(n: int) -> Any:
-    import dask
+def as_rows(blocks: list[Any]) -> Any:
     import dask.array as da
 
-    blocks = (dask.delayed(block)(number) for number in range(n // BLOCK))
     return da.concatenate([da.from_delayed(it, (BLOCK, D), float) for it in blocks])
 
 
@@ -47,8 +46,12 @@ def lloyd(module: str, n: int) -> tuple[float, float]:
     from distributed import wait
 
     model = import_module(module).KMeans(K, init=block(0)[:K], max_iter=ITERATIONS, tol=0)
-    with two_workers():
-        wait(X := lazy_rows(n).persist())
+    with two_workers() as client:
+        # In turn, since left to chance one worker often holds twice as many as the other.
+        workers = cycle(client.nthreads())
+        held = [client.submit(block, i, workers=[next(workers)]) for i in range(n // BLOCK)]
+        wait(held)
+        wait(X := as_rows(held).persist())
         model.fit(X[:BLOCK])  # so that the workers have imported everything
         seconds, centres = best_time(lambda: model.fit(X).cluster_centers_)
     return seconds, nearest(block(0), centres)[1]
@@ -56,13 +59,16 @@ def lloyd(module: str, n: int) -> tuple[float, float]:
 
 def short_of_memory() -> tuple[float, float, bool]:
     """Seconds, the data's size over the workers' memory, and whether they all survived."""
+    import dask
     import dask.dataframe as dd
 
     from kmeans_c.dask import KMeans
 
     n = BLOCK * -(-4 * 2 * WORKER_BYTES // (BLOCK * D * 8))
     with tempfile.TemporaryDirectory() as folder:
-        frame = dd.from_dask_array(lazy_rows(n), [*"abcdefghijkl"])
+        frame = dd.from_dask_array(
+            as_rows([dask.delayed(block)(i) for i in range(n // BLOCK)]), [*"abcdefghijkl"]
+        )
         frame.to_parquet(folder, write_index=False, use_dictionary=False, row_group_size=BLOCK // 4)
         with two_workers(memory_limit=WORKER_BYTES) as client:
             before, start = client.run(os.getpid), time.perf_counter()

@@ -84,7 +84,10 @@ def segment(
             return given and [name for some in parts for name in some if name]
 
         result = segmentation.segment(
-            *(table, k, names(columns), seed),
+            table,
+            k,
+            names(columns),
+            seed,
             exclude=names(exclude) or (),
             asinh=names(asinh),
             isolate=isolate,

@@ -140,10 +140,18 @@ def choose_k(
     if all(isinstance(name, str) for name in getattr(X, "columns", [0])):
         model.feature_names_in_ = np.array(X.columns, object)
     runners_up, agreement = _compare(k, table, elbow)
-    sample_size = len(sweep.sampled) if len(sweep.sampled) < n else None
     return Choice(
-        *(k, model, verdict, table, elbow, by_silhouette, runners_up, agreement, sample_size),
-        *(sweep.silhouettes[k], sweep.sampled),
+        k=k,
+        model=model,
+        verdict=verdict,
+        table=table,
+        elbow=elbow,
+        silhouette_k=by_silhouette,
+        runners_up=runners_up,
+        agreement=agreement,
+        sample_size=len(sweep.sampled) if len(sweep.sampled) < n else None,
+        silhouettes=sweep.silhouettes[k],
+        sampled=sweep.sampled,
     )
 
 

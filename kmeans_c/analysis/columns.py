@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from .._runtime import build_info
 from .display import listed
 from .files import Table
 from .numbers import Readings, as_text, is_missing, readings
@@ -43,16 +45,17 @@ class Column:
 
 
 def read_columns(table: Table) -> list[Column]:
-    found = {name: _readings_of(table.cells[name]) for name in table.cells}
-    marks = set().union(
-        *(both.marks() for both in found.values() if both and both.point is not both.comma)
-    )
-    columns = []
-    for name, both in found.items():
-        cells = table.cells[name]
-        values = None if both is None else _settle(both, marks, cells, table)
-        columns.append(_classify(name, cells, values))
-    return columns
+    given = [cells for _, cells in table.cells.items()]
+    with ThreadPoolExecutor(build_info()["threads"]) as pool:  # Arrow and NumPy release the GIL
+        found = list(pool.map(_readings_of, given))
+        written = [both for both in found if both and both.point is not both.comma]
+        marks = set().union(*(both.marks() for both in written))
+
+        def column(name: Any, cells: pd.Series[Any], both: Readings | None) -> Column:
+            values = None if both is None else _settle(both, marks, cells, table)
+            return _classify(name, cells, values)
+
+        return list(pool.map(column, table.cells.columns.tolist(), given, found))
 
 
 def _readings_of(cells: pd.Series[Any]) -> Readings | None:

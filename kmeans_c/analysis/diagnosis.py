@@ -118,7 +118,8 @@ def _outliers(X: Doubles, codes: Codes, stream: RandomState) -> Indices:
     far = np.flatnonzero((squares > limit) & (limit > 0))
     if 0 < len(far) <= 2000:  # those with close neighbours are a group that was swallowed
         far = far[second_neighbours(X[far], X[far]) ** 2 > limit / 25]
-    return np.union1d(far, isolated_rows(X, stream))
+    lonely = isolated_rows(X, stream)  # which the members of a small, loose cluster can be too
+    return np.union1d(far, lonely[squares[lonely] > limit / 25])
 
 
 def _scale(X: Any, codes: Codes, names: list[Any]) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from .isolation import isolated_rows, isolated_values
 from .samples import SAMPLE, Doubles, fit_quietly, nearest, some_of
 
 _SKEWED = 2
+_BLOCK = 8192
 
 
 class Feature(NamedTuple):
@@ -46,11 +47,14 @@ def _moments(values: Doubles) -> tuple[float, float, float]:
 
 
 def scaled(features: list[Feature], columns: list[Doubles]) -> Doubles:
-    rows = np.empty((len(features), len(columns[0])))
-    for (_, knee, mean, deviation), values, out in zip(features, columns, rows, strict=True):
-        np.subtract(np.arcsinh(values / knee) if knee else values, mean, out)
-        out /= deviation
-    return np.ascontiguousarray(rows.T.clip(-1e100, 1e100))
+    rows = np.empty((len(columns[0]), len(features)))
+    for start in range(0, len(rows), _BLOCK):  # which stays in cache for all the columns
+        block = rows[start : start + _BLOCK]
+        for j, (_, knee, mean, deviation) in enumerate(features):
+            values = columns[j][start : start + _BLOCK]
+            block[:, j] = ((np.arcsinh(values / knee) if knee else values) - mean) / deviation
+        block.clip(-1e100, 1e100, out=block)
+    return rows
 
 
 def place(rows: Doubles, centres: Doubles) -> tuple[NDArray[np.int32], Doubles]:

@@ -50,10 +50,11 @@ def _suspects(X: Doubles, sample: Doubles, limit: float, stream: RandomState) ->
 
 def isolated_values(values: Doubles) -> Indices:
     """The same in one column, where a typo stands out more than it does among all of them."""
-    present = np.flatnonzero(~np.isnan(values))
-    if len(present) < 6:
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    if len(ordered) < 6:
         return np.empty(0, np.intp)
-    ordered, trim = np.sort(values[present]), max(1, len(present) // 200)
+    trim = max(1, len(ordered) // 200)
     limit = 4 * ordered[trim:-trim].std()
     ends = np.concatenate([ordered[:50], ordered[50:][-50:]])
     lonely = np.sort(abs(ends[:, None] - ends), axis=1)[:, 2] > limit

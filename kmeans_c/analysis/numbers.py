@@ -57,20 +57,28 @@ def is_missing(texts: pd.Series[str]) -> NDArray[np.bool_]:
 
 
 def readings(texts: pd.Series[str]) -> Readings:
-    cells = pc.if_else(is_missing(texts), None, pa.array(texts, pa.large_string()))
-    try:
-        point = _floats(cells)
-    except pa.ArrowInvalid:
+    cells = pa.array(texts, pa.large_string())
+    if (point := _plain(cells)) is None:
+        cells = pc.if_else(is_missing(texts), None, cells)
+        point = _plain(cells)
+    if point is None:
         cells = pc.utf8_normalize(cells, "NFKC")  # full-width digits
         for pattern, replacement in _TIDYING:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
         return Readings(_under(cells, ".", ","), _under(cells, ",", "."))
-    # All are as programs write them, which takes a tenth of the time.
     comma = np.where(_true(pc.match_substring(cells, ".")), np.nan, point)
     small = np.flatnonzero(np.isnan(comma) & (abs(point) < 1000) & (point.round(3) == point))
     either = small[_true(pc.match_substring_regex(cells.take(small), _EITHER))]
     comma[either] = (1000 * point[either]).round()
     return Readings(point, comma)
+
+
+def _plain(cells: Any) -> Doubles | None:
+    """If all are written as programs write them, which takes a tenth of the time to read."""
+    try:
+        return _floats(cells)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _true(mask: Any) -> NDArray[np.bool_]:

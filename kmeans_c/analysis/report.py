@@ -64,7 +64,7 @@ def _heat_map(result: Segmentation) -> list[dict[str, Any]]:
 
 
 def _map(result: Segmentation) -> Figure:
-    placed = result.labels >= 0
+    placed = np.flatnonzero(result.labels >= 0)
     opinions = [it.second_opinion for it in result.findings if it.second_opinion is not None]
     figure = Figure((11, 4.6) if opinions else (8, 5), layout="constrained")
     axes = figure.subplots(1, 1 + len(opinions), squeeze=False)[0]

@@ -30,8 +30,9 @@ def column_names(X: Any, count: int) -> list[Any]:
 
 
 def some_of(n: int, most: int, stream: RandomState) -> Indices:
-    """The rows that scikit-learn's silhouette would sample with this stream, in order."""
-    return np.arange(n) if n <= most else np.sort(stream.permutation(n)[:most])
+    if n <= most:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(stream.randint(2**31)).choice(n, most, replace=False))
 
 
 def nearest(X: Any, centres: Any) -> tuple[NDArray[np.int32], Doubles]:

@@ -142,13 +142,16 @@ def segment(
         stream,
     )
     fitted = ~isolated & ~np.isnan(raw).all(axis=1)
-    rows = np.nan_to_num(raw)
-    rows[fitted] = fitting = filled(raw[fitted], stream)
+    known = raw if fitted.all() else raw[fitted]
+    rows = fitting = filled(known, stream)
+    if len(fitting) < len(raw):
+        rows = np.nan_to_num(raw)
+        rows[fitted] = fitting
 
     progress("Choosing k")
     choice = choose_k(fitting, random_state=stream)
     centres = choice.model.cluster_centers_ if k is None else _fit(fitting, int(k), stream)
-    centres = _by_size(centres, raw[fitted])
+    centres = _by_size(centres, known)
     reach = _reach(raw, centres, isolated) if isolate else None
     labels = label(raw, centres, reach)
 
@@ -270,9 +273,9 @@ def _decision(column: Column, features: list[Feature]) -> str:
 def _typical(
     cells: pd.DataFrame, rows: Doubles, labels: NDArray[np.int32], centres: Doubles
 ) -> pd.DataFrame:
-    remoteness = place(rows, centres)[1] + 1e6 * np.isnan(rows).sum(axis=1)
-    picks = pd.Series(remoteness)[labels >= 0].groupby(labels[labels >= 0]).nsmallest(_TYPICAL)
-    positions = picks.index.get_level_values(-1)
+    remoteness = pd.Series(place(rows, centres)[1] + 1e6 * np.isnan(rows).any(axis=1))
+    nearest = (remoteness[labels == c].nsmallest(_TYPICAL).index for c in range(len(centres)))
+    positions = np.concatenate(list(nearest))
     typical = cells.iloc[positions].copy()
     typical.insert(0, free_name("segment", cells.columns), labels[positions])
     return typical

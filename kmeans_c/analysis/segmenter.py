@@ -149,7 +149,7 @@ def _restored(saved: dict[str, Any]) -> Segmenter:
         Finding(it["kind"], str(it["message"]), columns=[*it["columns"]])
         for it in saved["findings"]
     )
+    profile, decisions = profile.rename_axis("segment"), [*map(str, saved["decisions"])]
     return Segmenter(
-        *(columns, features, centres, reach, saved["verdict"], profile.rename_axis("segment")),
-        *(findings, [*map(str, saved["decisions"])]),
+        columns, features, centres, reach, saved["verdict"], profile, findings, decisions
     )

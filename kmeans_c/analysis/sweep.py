@@ -9,7 +9,7 @@ from .._inputs import as_rows
 from .._kmeans import KMeans
 from .._rows import Matrix, dense
 from .._silhouette import silhouette_samples
-from .samples import SAMPLE, Doubles, coreset, fit_quietly, nearest, some_of
+from .samples import SAMPLE, Doubles, coreset, fit_quietly, nearest
 
 
 class Scores(NamedTuple):
@@ -28,7 +28,8 @@ class Sweep:
 
     def __init__(self, X: Any, metric: str, stream: RandomState) -> None:
         self.X, self.metric = X, metric
-        self.sampled = some_of(X.shape[0], SAMPLE, stream)
+        # The sample that `silhouette_score` would draw with this stream.
+        self.sampled = np.sort(stream.permutation(X.shape[0])[:SAMPLE]).astype(np.intp)
         self.sample = X if len(self.sampled) == X.shape[0] else X[self.sampled]
         self.core, self.weights = coreset(X, stream)
         self.seed = int(stream.randint(2**31))

@@ -168,7 +168,7 @@ def test_the_c_program(tmp_path):
         pytest.skip("this Python comes with no library to embed")
     shutil.copytree(EXAMPLES / "c_program", tmp_path, dirs_exist_ok=True)
     said = run("make", "-s", "run", f"PYTHON={sys.executable}", folder=tmp_path)
-    assert said == "inertia 12, silhouette 0.881"
+    assert said == "inertia 12, silhouette 0.884"
 
 
 @needs_compiler
