@@ -106,7 +106,7 @@ cdef double take_breath(Refiner* it, Random* random, Py_ssize_t count,
                         bint by_chance) noexcept nogil:
     cdef const Rows* rows = &it.lloyd.assigner.screen.data.rows
     breathe_in(&it.rivals, random, &it.centres, count, by_chance)
-    settle(it, 10)
+    settle(it, 50)
     breathe_out(&it.rivals, &it.centres, count)
     cdef double inertia = settle(it, 1)
     # With fewer rows in a cluster than features, Lloyd's algorithm hardly moves any.

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial, reduce
 from itertools import batched
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import dask
 import dask.array as da
 import distributed
 import numpy as np
+from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
 from .._engine import threads
@@ -78,19 +80,29 @@ class Blocks:
             self._split()
 
     def _split(self) -> None:
-        rows = self.X.to_delayed().ravel().tolist()
-        weights = [None] * len(rows) if self.weights is None else self.weights.to_delayed().tolist()
-        self.parts = list(zip(rows, weights, strict=True))
+        arrays = [self.X] if self.weights is None else [self.X, self.weights]
+        blocks = [array.to_delayed().ravel().tolist() for array in arrays]
+        self.graph = {key: it for some in blocks for key, it in dict(some[0].dask).items()}
+        self.parts = [[TaskRef(it.key) for it in part] for part in zip(*blocks, strict=True)]
 
     def gather[T](self, task: Callable[..., T], merge: Callable[..., Any], *shared: Any) -> T:
         """Merge `task(block, *shared)` over the blocks, in their order. None if all are empty."""
         settings = self.threads, self.spherical, self.exponent
-        work = dask.delayed(partial(_run, task, shared, *settings), traverse=False, pure=False)
-        level = [work(number, *part) for number, part in enumerate(self.parts)]
-        join = dask.delayed(partial(_merge, merge), traverse=False, pure=False)
+        work = partial(_run, task, shared, *settings)
+        # A plain graph, since `dask.delayed` would add a sixth to the time of a small pass.
+        graph, name = dict(self.graph), f"kmeans-{uuid4().hex}"
+
+        def add(function: Callable[..., Any], *arguments: Any) -> Any:
+            key = (name, len(graph))
+            graph[key] = Task(key, function, *arguments)
+            return key
+
+        level = [add(work, number, *part) for number, part in enumerate(self.parts)]
         while len(level) > _FAN_IN:
-            level = [join(*some) for some in batched(level, _FAN_IN, strict=False)]
-        return _merge(merge, *dask.compute(*level, optimize_graph=False))  # type: ignore[no-any-return]
+            groups = batched(map(TaskRef, level), _FAN_IN, strict=False)
+            level = [add(partial(_merge, merge), *some) for some in groups]
+        results = dask.base.get_scheduler(collections=[self.X])(graph, level)
+        return _merge(merge, *results)  # type: ignore[no-any-return]
 
 
 def _resources() -> tuple[float, list[int]]:
@@ -113,7 +125,7 @@ def _run[T](
     exponent: int,
     number: int,
     rows: Any,
-    weights: Any,
+    weights: Any = None,
 ) -> T | None:
     if len(rows) == 0:
         return None
