@@ -46,6 +46,19 @@ class Sample(NamedTuple):
         return labels
 
 
+def as_sample(X: Rows, weights: Weights, cosine: bool, threads: int) -> Sample:
+    if not cosine:
+        return Sample(X, weights)
+    with explained(X=X):
+        X, zero_rows = on_sphere(X, threads)
+    values = weights.values
+    if len(zero_rows):
+        values = np.ones(X.shape[0]) if values is None else values.copy()
+        values[zero_rows] = 0
+    # Between unit vectors, 1 - cos is half the squared distance.
+    return Sample(X, Weights(values, weights.exponent, 0.5), zero_rows)
+
+
 class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """Predicts from the live `cluster_centers_`, which users may edit or replace."""
 
@@ -169,19 +182,10 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         return X, getattr(stand_in, "feature_names_in_", None)
 
     def _sample(self, X: Rows, sample_weight: Any) -> Sample:
-        weights = as_weights(sample_weight, X.shape[0])
-        if self.metric == "euclidean":
-            return Sample(X, weights)
         if self.metric not in METRICS:
             self._validate_params()
-        with explained(X=X):
-            X, zero_rows = on_sphere(X, self._threads())
-        values = weights.values
-        if len(zero_rows):
-            values = np.ones(X.shape[0]) if values is None else values.copy()
-            values[zero_rows] = 0
-        # Between unit vectors, 1 - cos is half the squared distance.
-        return Sample(X, Weights(values, weights.exponent, 0.5), zero_rows)
+        weights = as_weights(sample_weight, X.shape[0])
+        return as_sample(X, weights, self.metric == "cosine", self._threads())
 
     def _training_sample(self, X: Rows, sample_weight: Any) -> Sample:
         check_enough_rows(X.shape[0], self.n_clusters)
@@ -223,9 +227,12 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             centres = as_matrix(centres, "cluster_centers_")
         if not is_plain(X) or hasattr(self, "feature_names_in_"):
             X = as_rows(X, self._threads(), "X", partial(validate_data, self, reset=False))
-        if X.shape[1] != centres.shape[1]:
+        self._check_features(X.shape[1], centres)
+        return X, self._for_metric(centres, "cluster_centers_")
+
+    def _check_features(self, count: int, centres: Matrix) -> None:
+        if count != centres.shape[1]:
             raise ValueError(
-                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {count} features, but {type(self).__name__} is expecting "
                 f"{centres.shape[1]} features as input."
             )
-        return X, self._for_metric(centres, "cluster_centers_")

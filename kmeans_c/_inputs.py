@@ -104,11 +104,13 @@ def as_weights(sample_weight: Any, n: int) -> Weights:
         )
     if most == 0:
         raise ValueError("sample_weight must contain at least one non-zero weight; all are zero.")
-    if 2.0**-20 < most < 2.0**20:
-        return Weights(values)
-    # A power of two changes no result, and keeps products with the weights within range.
-    exponent = math.frexp(most)[1]
-    return Weights(np.ldexp(values, -exponent), exponent)
+    exponent = weight_exponent(most)
+    return Weights(np.ldexp(values, -exponent) if exponent else values, exponent)
+
+
+def weight_exponent(most: float) -> int:
+    """The power of two to divide the weights by, given the largest; 0 for ordinary ones."""
+    return 0 if 2.0**-20 < most < 2.0**20 else math.frexp(most)[1]
 
 
 def as_random(random_state: Any) -> int | Callable[[int], NDArray[np.float64]]:

@@ -15,10 +15,8 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from ._base import COUNT, METRICS, OUR_FILES, CentreModel, Sample
 from ._engine import bindings
 from ._refusals import explained
-from ._rows import Indices, Matrix, Rows, dense, take
+from ._rows import Doubles, Indices, Matrix, Rows, dense, take
 from ._starts import METHODS, count_starts, draw_start
-
-type Doubles = NDArray[np.float64]
 
 
 @dataclass
@@ -240,10 +238,8 @@ class MiniBatchKMeans(CentreModel):
         return min(size, n)
 
     def _subset(self, sample: Sample, picks: Indices) -> tuple[Rows, Doubles | None]:
-        weights = sample.weights.values
-        return take(sample.rows, picks, self._threads()), None if weights is None else weights[
-            picks
-        ]
+        rows, weights = take(sample.rows, picks, self._threads()), sample.weights.values
+        return rows, None if weights is None else weights[picks]
 
     def _start(self, sample: Sample, draws: _Draws) -> Matrix:
         size = self._init_size(draws.count)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ._engine import bindings
 
 type Matrix = NDArray[np.floating[Any]]
+type Doubles = NDArray[np.float64]
 type Indices = NDArray[np.intp]
 
 

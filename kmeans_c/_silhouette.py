@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
-from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils._param_validation import validate_parameter_constraints
@@ -14,9 +13,7 @@ from ._engine import bindings
 from ._inputs import as_rows, as_weights
 from ._labels import Codes, as_codes, check_cluster_count
 from ._refusals import explained
-from ._rows import Indices, Matrix, Rows, on_sphere, take, widened
-
-type Doubles = NDArray[np.float64]
+from ._rows import Doubles, Indices, Matrix, Rows, on_sphere, take, widened
 
 _BLOCK_VALUES = 2**20
 
