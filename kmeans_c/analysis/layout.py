@@ -16,6 +16,10 @@ _SUMMARY = re.compile(
     r"((grand|sub)\W?)?(totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt\w*|average|mean)\b",
     re.IGNORECASE,
 )
+_PLAINLY_UNITS = re.compile(
+    r"[-\N{EN DASH}\N{EM DASH}]*|units?:?|text|[(\[]\D*[)\]]|([dmy]{2,4}\W?){3}|\W*000s?\W*",
+    re.IGNORECASE,
+)
 
 type Mask = NDArray[np.bool_]
 
@@ -108,6 +112,8 @@ def _header_row(head: pd.DataFrame, filled: Mask, numeric: Mask, first: int) -> 
     named = _words(head[:first])[:, numeric].any(axis=1) if first else np.empty(0, bool)
     fits = named | (2 * counts > filled[first].sum()) & (counts > 1)
     fits &= 2 * counts >= filled[first].sum()
+    if (names := fits & ~_plainly_units(head[:first]).all(axis=1)).any():
+        fits = names
     if fits.any():
         best = np.flatnonzero(fits & (counts == counts[fits].max()))
         # Of two rows that touch, the second holds units. Otherwise the first is a title.
@@ -126,10 +132,22 @@ def _header_row(head: pd.DataFrame, filled: Mask, numeric: Mask, first: int) -> 
 
 
 def _units(row: pd.DataFrame, numeric: Mask) -> list[int]:
-    """A second row of header has words, and no number, where numbers belong."""
-    if row.empty or not np.isnan(_numbers(row)).all():
+    """A second row of header has no number, and words where numbers belong or nothing of its own.
+
+    A row with just a name or an id is data, whatever marks its missing numbers.
+    """
+    if row.empty:
         return []
-    return [int(row.index[0])] if _words(row)[0, numeric].any() else []
+    plain = _plainly_units(row)[0]
+    if not np.isnan(_numbers(row)[:, 0, ~plain]).all():
+        return []
+    return [int(row.index[0])] if plain.all() or _words(row)[0, numeric].any() else []
+
+
+def _plainly_units(rows: pd.DataFrame) -> Mask:
+    """Blanks, dashes, and such as "[kg]", "dd/mm/yyyy" and "$000"."""
+    cells = [bool(_PLAINLY_UNITS.fullmatch(cell)) for row in _texts(rows) for cell in row]
+    return np.array(cells, bool).reshape(rows.shape)
 
 
 def _repeats(body: pd.DataFrame, names: list[str]) -> list[int]:

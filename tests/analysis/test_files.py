@@ -65,6 +65,37 @@ def test_as_people_save_it(tmp_path, data):
     assert_clean(read(tmp_path, data))
 
 
+@pytest.mark.parametrize(
+    "units",
+    [
+        ",-,-,-",
+        ",,-,",
+        "-,-,-,-",
+        ",\N{EN DASH},--,\N{EM DASH}",
+        "Unit,-,-,-",
+        "(text),-,-,-",
+        ",$000,%,-",
+        ",(000),-,-",
+        "text,EUR,per cent,count",
+    ],
+)
+def test_a_row_of_units_is_not_data(tmp_path, units):
+    assert_clean(read(tmp_path, CLEAN.replace("Zoë", f"{units}\nZoë")))
+    assert as_table(tmp_path / "table.csv", {}).notes == ["Skipped row 2, of header."]
+
+
+@pytest.mark.parametrize("top", ["a,b\n-,-", "a,b\n[kg],[m]", ",a,b\n-,-,-"])
+def test_a_row_of_units_is_not_the_header(tmp_path, top):
+    rows = "\n1,5\n2,7\n4,9".replace("\n", "\nx," if top[0] == "," else "\n")
+    assert read(tmp_path, top + rows)["b"].tolist() == [5, 7, 9]
+
+
+@pytest.mark.parametrize("row", ["Ann,-,-,-", "Ann,,,", "17,-,-,-", "NA,NA,NA,NA", ",-,0,-"])
+def test_a_first_row_with_its_numbers_missing_is_kept(tmp_path, row):
+    spend = read(tmp_path, CLEAN.replace("Zoë", f"{row}\nZoë"))["spend"]
+    assert_array_equal(spend, [np.nan, *EXPECTED["spend"]])
+
+
 @pytest.mark.parametrize("day", ["2020-01-0{}", "{}/1/20", "Jan {}, 2020", "4383{}"])
 def test_dates_are_not_taken_for_numbers(tmp_path, day):
     (tmp_path / "a.csv").write_text(
