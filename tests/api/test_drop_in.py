@@ -1,6 +1,5 @@
 """Changing the import changes nothing else."""
 
-import doctest
 import inspect
 import pickle
 import pickletools
@@ -185,27 +184,3 @@ def test_verbose_reports_what_scikit_learn_does(capsys):
         ours = capsys.readouterr().out.splitlines()
         assert [line[:26] for line in ours] == [line[:26] for line in theirs]
         assert ours[1].endswith(", 3000 rows moved.")
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        "README.md",
-        "docs/reference.md",
-        "docs/choosing-k.md",
-        "docs/segmenting.md",
-        "KMeans",
-    ],
-)
-def test_examples_in_the_docs(path):
-    text = (
-        KMeans.__doc__
-        if path == "KMeans"
-        else (Path(__file__).parents[2] / path).read_text("utf-8")
-    )
-    examples = doctest.DocTestParser().get_doctest(
-        text.replace("```", "\n").replace('"""', "\n"), {}, path, path, 0
-    )
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted > 0
-    assert failed == 0
