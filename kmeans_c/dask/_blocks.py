@@ -1,10 +1,9 @@
 """A Dask collection as blocks of rows, and a pass over them whose results merge as a tree."""
 
-import math
 from collections.abc import Callable
 from functools import partial, reduce
 from itertools import batched
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from uuid import uuid4
 
 import dask
@@ -12,12 +11,12 @@ import dask.array as da
 import distributed
 import numpy as np
 from dask.task_spec import Task, TaskRef
-from numpy.typing import NDArray
 
+from .._base import as_sample
 from .._engine import threads
-from .._inputs import FLOATS
+from .._inputs import FLOATS, Weights
 from .._refusals import explained
-from .._rows import Matrix, aligned, on_sphere
+from .._rows import Doubles, Matrix, aligned
 
 _FAN_IN = 16
 _KEPT_SHARE = 0.25  # of the workers' memory
@@ -28,7 +27,7 @@ class Block(NamedTuple):
 
     number: int
     rows: Matrix
-    weights: NDArray[np.float64] | None
+    weights: Doubles | None
     threads: int
 
 
@@ -59,23 +58,31 @@ def _paired(X: Any, weights: Any) -> tuple[Any, Any]:
     return X, weights.astype("f8").rechunk(X.chunks[:1])
 
 
+def threads_for_each_block(X: Any, asked: int) -> int:
+    """By default, threads are to spare only while there are fewer blocks than threads."""
+    if asked:
+        return asked
+    workers = _resources().threads
+    return min(max(sum(workers) // int(X.numblocks[0]), 1), min(workers))
+
+
 class Blocks:
+    """Rows and their weights. Each pass divides the weights by 2 to the power of `exponent`."""
+
     X: Any
     weights: Any
 
     def __init__(self, X: Any, weights: Any, spherical: bool, n_threads: int) -> None:
         self.X, self.weights = (X, None) if weights is None else _paired(X, weights)
         self.spherical, self.exponent = spherical, 0
-        self.memory, workers = _resources()
-        # Threads are to spare only while there are fewer blocks than threads.
-        spare = min(max(sum(workers) // X.numblocks[0], 1), min(workers))
-        self.threads = n_threads or spare
+        self.threads = threads_for_each_block(X, n_threads)
         self.kept = False
         self._split()
 
     def keep_if_small(self, n: float) -> None:
         """Otherwise each pass reads the rows again, which costs no more than spilling them."""
-        if not self.kept and n * self.X.shape[1] * self.X.itemsize < _KEPT_SHARE * self.memory:
+        size = n * self.X.shape[1] * self.X.itemsize
+        if not self.kept and size < _KEPT_SHARE * _resources().memory:
             (self.X, self.weights), self.kept = dask.persist(self.X, self.weights), True
             self._split()
 
@@ -105,16 +112,19 @@ class Blocks:
         return _merge(merge, *results)  # type: ignore[no-any-return]
 
 
-def _resources() -> tuple[float, list[int]]:
-    """The bytes that the workers have, and each one's threads."""
+class _Resources(NamedTuple):
+    memory: float  # the bytes that the workers have in all
+    threads: list[int]  # of each worker
+
+
+def _resources() -> _Resources:
     try:
         workers = distributed.get_client().scheduler_info(n_workers=-1)["workers"].values()
-    except ValueError:
-        return distributed.system.MEMORY_LIMIT, [
-            dask.config.get("num_workers", None) or threads.default_threads()
-        ]
+    except ValueError:  # there is no Client, so Dask's own threads do the work
+        count = dask.config.get("num_workers", None) or threads.default_threads()
+        return _Resources(distributed.system.MEMORY_LIMIT, [count])
     memory = sum(worker["memory_limit"] or 0 for worker in workers)
-    return memory, [worker["nthreads"] for worker in workers] or [1]
+    return _Resources(memory, [worker["nthreads"] for worker in workers] or [1])
 
 
 def _run[T](
@@ -131,14 +141,12 @@ def _run[T](
         return None
     rows = aligned(rows)
     if weights is not None:
-        weights = aligned(weights) * math.ldexp(1, -exponent) if exponent else aligned(weights)
+        weights = aligned(np.ldexp(weights, -exponent) if exponent else weights)
     try:
+        sample = as_sample(rows, Weights(weights, exponent), spherical, n_threads)
+        block = Block(number, cast(Matrix, sample.rows), sample.weights.values, n_threads)
         with explained(X=rows):
-            if spherical:
-                rows, zero = on_sphere(rows, n_threads)
-                weights = np.ones(len(rows)) if weights is None else weights.copy()
-                weights[zero] = 0
-            return task(Block(number, rows, weights, n_threads), *shared)
+            return task(block, *shared)
     except ValueError as error:
         raise ValueError(f"{error} That is in block {number}.") from None
 

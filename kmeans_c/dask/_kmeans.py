@@ -1,6 +1,5 @@
 """The Dask estimator."""
 
-import math
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -13,12 +12,12 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._base import COUNT, METRICS, CentreModel
-from .._inputs import Weights, check_enough_rows
+from .._inputs import Weights, check_enough_rows, weight_exponent
 from .._kmeans import KMeans as InMemory
 from .._rows import Matrix
 from .._starts import checked_centres, count_starts
 from ._algorithm import parallel_plus_plus, random_rows, update
-from ._blocks import Blocks, as_array
+from ._blocks import Blocks, as_array, threads_for_each_block
 from ._passes import Census, census, inertia_and_weights
 
 _SEEDINGS = {
@@ -145,8 +144,7 @@ class KMeans(CentreModel):
                 "No row of X has weight: sample_weight, or under cosine X, is all zero."
             )
         blocks.keep_if_small(counted.n)
-        if not 2.0**-20 < counted.heaviest < 2.0**20:
-            blocks.exponent = max(math.frexp(counted.heaviest)[1], -1000)
+        blocks.exponent = weight_exponent(counted.heaviest)
         return blocks, counted, Weights(None, blocks.exponent, 0.5 if blocks.spherical else 1)
 
     def _start(self, blocks: Blocks, stream: RandomState) -> Matrix:
@@ -173,16 +171,12 @@ class KMeans(CentreModel):
         if hasattr(X, "columns"):
             validate_data(self, X._meta_nonempty, reset=False, skip_check_array=True)
         X = as_array(X)
-        if X.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {X.shape[1]} features, but KMeans is expecting {self.n_features_in_} "
-                "features as input."
-            )
+        self._check_features(X.shape[1], np.asarray(self.cluster_centers_))
         return X
 
     def _lazily(self, method: Callable[..., Any], X: Any) -> Any:
         """By a copy of the centres as they are now."""
-        threads = Blocks(X, None, False, self._threads()).threads
+        threads = threads_for_each_block(X, self._threads())
         model = InMemory.from_centers(self.cluster_centers_, metric=self.metric, n_threads=threads)
         model.set_output(transform="default")
         empty = method(model, np.asarray(model.cluster_centers_[:1] * 0, X.dtype))[:0]

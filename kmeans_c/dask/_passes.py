@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from .._engine import bindings
 from .._inputs import as_weights
-from .._rows import Matrix
+from .._rows import Doubles, Matrix
 from ._blocks import Block
-
-type Doubles = NDArray[np.float64]
 
 
 class Means(NamedTuple):

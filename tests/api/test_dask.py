@@ -70,6 +70,16 @@ def test_empty_clusters_are_refilled_as_in_memory(weights):
     )
 
 
+def test_denormal_weights_and_rows_with_no_cosine():
+    rows = X.copy()
+    rows[[900, 901]] = 0  # so only one block has such rows
+    for weights in None, WEIGHTS * 2.0**-1060:
+        ours, expected = (api(7, init=X[:7], metric="cosine") for api in (KMeans, kmeans_c.KMeans))
+        assert_same_fit(
+            ours.fit(da.from_array(rows, 700), None, weights), expected.fit(rows, None, weights)
+        )
+
+
 @pytest.mark.parametrize("init", ["k-means||", "random"])
 def test_fewer_distinct_rows_than_clusters(init):
     rows = da.from_array(np.tile(X[:4], (300, 1)), 500)
@@ -105,6 +115,8 @@ def test_results_are_lazy_for_dask_and_plain_for_numpy():
     assert_array_equal(labels.compute(), model.predict(X), strict=True)
     assert_array_equal(distances.compute(), model.transform(X), strict=True)
     assert model.score(CHUNKED) == pytest.approx(model.score(X))
+    with pytest.raises(ValueError, match="X has 3 features, but KMeans is expecting 4"):
+        model.predict(CHUNKED[:, :3])
 
 
 @pytest.mark.parametrize(
