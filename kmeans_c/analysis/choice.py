@@ -13,11 +13,11 @@ from sklearn.utils import check_random_state
 
 from .._extras import needs_extra
 from .._kmeans import KMeans
-from .._rows import Indices
+from .._rows import Doubles, Indices
 from .._silhouette import silhouette_score
 from .criteria import best_for_groups, elbow_of, peaks_of
 from .display import Shown, listed
-from .samples import Doubles, checked, fit_quietly, reduced, some_of
+from .samples import checked, fit_quietly, reduced, some_of
 from .sweep import Scores, Sweep, variance_ratio
 from .valleys import LIKELY, MOST_FEATURES, Verdict, shows_groups, smoothed, verdict_on
 

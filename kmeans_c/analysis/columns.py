@@ -10,11 +10,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from .._rows import Doubles
 from .._runtime import build_info
 from .display import listed
 from .files import Table
 from .numbers import Readings, as_text, is_missing, readings
-from .samples import Doubles
 
 type Kind = Literal["number", "flag", "date", "text", "id", "constant", "mostly empty"]
 

@@ -13,7 +13,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_random_state
 
 from .._labels import Codes, as_codes
-from .._rows import Indices
+from .._rows import Doubles, Indices
 from .display import listed, number, printable
 from .isolation import isolated_rows, second_neighbours
 from .opinions import (
@@ -24,7 +24,7 @@ from .opinions import (
     mixture_agreement,
     small_group,
 )
-from .samples import SAMPLE, Doubles, checked, column_names, nearest, reduced, some_of
+from .samples import SAMPLE, checked, column_names, nearest, reduced, some_of
 from .valleys import MOST_FEATURES, Verdict, smoothed, verdict_on
 
 _DENSE_BORDER = 0.45

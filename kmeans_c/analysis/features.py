@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
+from .._rows import Doubles
 from .isolation import isolated_rows, isolated_values
-from .samples import SAMPLE, Doubles, fit_quietly, nearest, some_of
+from .samples import SAMPLE, fit_quietly, nearest, some_of
 
 _SKEWED = 2
 _BLOCK = 8192

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from .._engine import bindings
-from .._rows import Indices
-from .samples import SAMPLE, Doubles, fit_quietly, nearest, some_of
+from .._rows import Doubles, Indices
+from .samples import SAMPLE, fit_quietly, nearest, some_of
 
 _SUSPECTS = 300
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._rows import Doubles
 from .display import listed
 from .numbers import as_text, is_missing, readings
 
@@ -73,7 +74,7 @@ def _texts(rows: pd.DataFrame) -> list[list[str]]:
     return [[" ".join(cell.split()) for cell in as_text(row)] for _, row in rows.iterrows()]
 
 
-def _numbers(rows: pd.DataFrame) -> NDArray[np.float64]:
+def _numbers(rows: pd.DataFrame) -> Doubles:
     """Each cell under either decimal mark, or NaN."""
     flat = as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
     return np.array(readings(flat)).reshape(2, *rows.shape)
@@ -203,7 +204,7 @@ def _says_only_total(row: pd.DataFrame) -> bool:
     return len(words) == 1 and _SUMMARY.fullmatch(words[0].rstrip(":")) is not None
 
 
-def _totals(cells: pd.Series[Any], claimed: NDArray[np.float64], or_mean: bool) -> bool:
+def _totals(cells: pd.Series[Any], claimed: Doubles, or_mean: bool) -> bool:
     if len(cells) > 50:  # a sum of so many stands out, which spares reading them all
         usual = np.nan_to_num(_numbers(cells.tail(50).to_frame())).max(axis=(1, 2))
         if not or_mean and not (abs(claimed) > usual).any():

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .samples import Doubles
+from .._rows import Doubles
 
 _NOTHING = ["", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "unknown"]
 _NOTHING += ["-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", ".", "<na>", "\\n", "#n/a", "#div/0!"]

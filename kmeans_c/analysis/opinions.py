@@ -12,7 +12,8 @@ from sklearn.mixture import GaussianMixture
 
 from .._engine import bindings
 from .._labels import Codes
-from .samples import Doubles, fit_quietly
+from .._rows import Doubles
+from .samples import fit_quietly
 from .valleys import positions
 
 _FEW_ROWS = 1500

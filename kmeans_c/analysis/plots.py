@@ -12,8 +12,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
+from .._rows import Doubles
 from .display import printable
-from .samples import Doubles, checked, some_of
+from .samples import checked, some_of
 from .stepping import Step, steps
 
 if TYPE_CHECKING:

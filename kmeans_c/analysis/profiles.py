@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._rows import Doubles
 from .columns import Column
 from .numbers import as_text, is_missing
-from .samples import Doubles
 
 _NOTABLE = 0.4  # standard deviations from the mean
 

@@ -12,9 +12,7 @@ from sklearn.utils import check_array
 from .._engine import bindings
 from .._inputs import as_rows, naming
 from .._kmeans import KMeans
-from .._rows import Indices
-
-type Doubles = NDArray[np.float64]
+from .._rows import Doubles, Indices
 
 SAMPLE = 20_000
 

@@ -13,7 +13,7 @@ from numpy.random import RandomState
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from .._rows import Indices
+from .._rows import Doubles, Indices
 from .choice import Choice, choose_k
 from .columns import Column, find_columns, read_columns
 from .diagnosis import Finding, Findings, structure
@@ -21,7 +21,7 @@ from .display import listed, number
 from .features import Feature, filled, place, prepare
 from .files import Reading, Table, as_table
 from .profiles import free_name, names_for, profile_of
-from .samples import SAMPLE, Doubles, coreset, fit_quietly, reduced
+from .samples import SAMPLE, coreset, fit_quietly, reduced
 from .segmenter import Segmenter, label
 from .valleys import MOST_FEATURES
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._rows import Doubles
 from .choice import MEANINGS
 from .columns import find_columns, read_columns
 from .diagnosis import Finding, Findings
@@ -17,7 +18,6 @@ from .display import Shown
 from .features import Feature, place, scaled
 from .files import Reading, Table, as_table
 from .outputs import replacing
-from .samples import Doubles
 
 FORMAT = "kmeans_c segmentation"
 VERSION = 1

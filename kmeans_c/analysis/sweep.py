@@ -7,9 +7,9 @@ from numpy.random import RandomState
 
 from .._inputs import as_rows
 from .._kmeans import KMeans
-from .._rows import Matrix, dense
+from .._rows import Doubles, Matrix, dense
 from .._silhouette import silhouette_samples
-from .samples import SAMPLE, Doubles, coreset, fit_quietly, nearest
+from .samples import SAMPLE, coreset, fit_quietly, nearest
 
 
 class Scores(NamedTuple):

@@ -17,10 +17,11 @@ from .._engine import bindings
 from .._inputs import as_rows
 from .._kmeans import KMeans
 from .._labels import as_codes
+from .._rows import Doubles
 from .choice import Choice, choose_k
 from .criteria import peaks_of
 from .display import Shown, listed
-from .samples import Doubles, fit_quietly
+from .samples import fit_quietly
 
 _WORD = r"[^\W\d_]+"
 _COMMON_WORDS = 200

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.special import bdtr
 
-from .samples import Doubles, fit_quietly, nearest
+from .._rows import Doubles
+from .samples import fit_quietly, nearest
 
 type Verdict = Literal["groups", "continuum", "unclear"]
 
