@@ -11,10 +11,11 @@ import dask.array as da
 import distributed
 import numpy as np
 from dask.task_spec import Task, TaskRef
+from scipy.sparse import issparse
 
 from .._base import as_sample
 from .._engine import threads
-from .._inputs import FLOATS, Weights
+from .._inputs import FLOATS, Weights, as_matrix
 from .._refusals import explained
 from .._rows import Doubles, Matrix, aligned
 
@@ -33,11 +34,16 @@ class Block(NamedTuple):
 
 def as_array(X: Any) -> Any:
     """Floats, in blocks of whole rows."""
-    if hasattr(X, "to_dask_array"):
+    if issparse(X):
+        raise TypeError("X must be dense. kmeans_c.KMeans takes sparse rows.")
+    is_frame = getattr(X, "ndim", 2) == 2 and hasattr(X, "columns")
+    if is_frame and dask.is_dask_collection(X):
         names = [name for name, dtype in X.dtypes.items() if dtype.kind not in "biuf"]
         if names:
             raise ValueError(f"X must hold only numbers, but column {names[0]!r} does not.")
         X = X.astype("f4" if (X.dtypes == "f4").all() else "f8").to_dask_array()
+    elif is_frame:
+        X = as_matrix(X, "X")
     X = da.asarray(X)
     if X.ndim != 2 or not X.shape[1] > 0 or X.dtype.kind not in "biuf":
         raise ValueError(f"X must be a 2-D array of numbers, got shape {X.shape} of {X.dtype}.")

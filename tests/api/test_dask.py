@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 
 import kmeans_c
@@ -44,6 +45,7 @@ def assert_same_fit(ours, expected):
         lambda rows: da.from_array(rows, ((0, 1, 0, 2999, 0), (4,))),
         unknown_sizes,
         lambda rows: dd.from_pandas(pd.DataFrame(rows), 5),
+        pd.DataFrame,
     ],
 )
 @pytest.mark.parametrize(
@@ -130,6 +132,7 @@ def test_results_are_lazy_for_dask_and_plain_for_numpy():
         (CHUNKED[:0], None, "no rows"),
         (CHUNKED[:5], None, "n_samples=5 should be >= n_clusters=8"),
         (CHUNKED[:, 0], None, "2-D"),
+        (dd.from_pandas(pd.Series(X[:, 0]), 2), None, "2-D"),
         (CHUNKED, -WEIGHTS, "sample_weight must be finite and not negative"),
         (CHUNKED, 0 * WEIGHTS, "No row of X has weight"),
         (CHUNKED, WEIGHTS[1:], r"sample_weight.shape == \(2999,\)"),
@@ -138,6 +141,11 @@ def test_results_are_lazy_for_dask_and_plain_for_numpy():
 def test_bad_input(rows, weights, message):
     with pytest.raises(ValueError, match=message):
         KMeans().fit(rows, sample_weight=weights)
+
+
+def test_sparse_rows_are_refused():
+    with pytest.raises(TypeError, match="X must be dense"):
+        KMeans().fit(csr_array(X))
 
 
 @pytest.mark.filterwarnings("ignore")
