@@ -18,7 +18,9 @@ def main() -> None:
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         from .analysis.display import printable
 
-        cause = str(error) or "Not enough memory."
+        cause = str(error)
+        if isinstance(error, MemoryError) and not cause.startswith("Not enough memory"):
+            cause = f"Not enough memory. {cause}"
         if isinstance(error, OSError) and error.filename:
             cause = f"{error.filename}: {error.strerror}"
         sys.exit(f"kmeans-c: {printable(' '.join(cause.split()))}")

@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from .analysis.display import printable
-from .analysis.outputs import TABLE_SUFFIXES, check_output, write_table
+from .analysis.outputs import TABLE_SUFFIXES, check_output
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help="Fast, exact k-means.")
 
@@ -76,8 +76,10 @@ def segment(
     _check_outputs([file], out, report, save)
     with _progress() as progress:
         from .analysis import segmentation
+        from .analysis.export import check_room, write_table
 
         table = _read(file, decimal, header, separator, sheet)
+        check_room(table, 1, out)
 
         def names(given: list[str] | None) -> list[str] | None:
             parts = ([it] if it in table.cells else it.split(",") for it in given or [])
@@ -128,9 +130,11 @@ def assign(
     """Put new rows into saved segments."""
     _check_outputs([model, file], out)
     with _progress():
+        from .analysis.export import check_room, write_table
         from .analysis.segmenter import load
 
         segmenter, table = load(model), _read(file, decimal, header, separator, sheet)
+        check_room(table, 1, out)
         labels, notes = segmenter.place(table)
         if out:
             write_table(table, {"segment": labels}, out)
@@ -164,11 +168,13 @@ def texts(
     """Group texts by style or topic, and name their likeliest authors."""
     with _progress() as progress:
         from .analysis.corpus import read_corpus, text_files
+        from .analysis.export import check_room, write_table
         from .analysis.texts import cluster_texts
 
         _check_outputs(text_files(source) if source.is_dir() else [source], out)
         reading: Any = {"header": header, "separator": separator, "sheet": sheet}
         table, documents, authors = read_corpus(source, column, known, reading)
+        check_room(table, 3 if known else 1, out)
         progress("Clustering")
         result = cluster_texts(documents, k, by, authors, seed)
         found: dict[str, Any] = {"cluster": result.labels.tolist()}
@@ -185,9 +191,9 @@ def texts(
             "authors": result.authors,
             "margins": found.get("margin"),
         }
-        print(json.dumps(summary | {"texts": keys} | rows))
+        print(json.dumps(summary | {"texts": keys, "decisions": table.notes} | rows))
         return
-    print(result, "", sep="\n")
+    print(result, "", *map(printable, table.notes), sep="\n")
     shown = [i for i in range(len(keys)) if authors is None or not authors[i]]
     for i in shown[:200]:
         author = f", {result.authors[i]} (margin {found['margin'][i]})" if result.authors else ""

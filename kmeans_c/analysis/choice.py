@@ -184,7 +184,7 @@ def _hides_groups(sweep: Sweep, k: int, view: Doubles, stream: RandomState) -> b
     """Whether one more cluster would part two groups. Scores can miss two that lie close."""
     if np.isnan(sweep.add(k + 1).silhouette):
         return False
-    coarse, fine = (sweep.model(it).labels_[sweep.sampled] for it in (k, k + 1))
+    coarse, fine = sweep.labels[k], sweep.labels[k + 1]
     shared = np.bincount(coarse * (k + 1) + fine, minlength=k * (k + 1)).reshape(k, k + 1)
     split = np.sort(shared, axis=1)[:, -2].argmax()
     return shows_groups(view[coarse == split], 2, stream, LIKELY)

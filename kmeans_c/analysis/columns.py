@@ -21,7 +21,7 @@ type Kind = Literal["number", "flag", "date", "text", "id", "constant", "mostly 
 _GLANCE = 500
 _YES, _NO = ["yes", "y", "true", "t", "ja", "oui"], ["no", "n", "false", "f", "nein", "non"]
 _ID_NAME = re.compile(
-    r"\b(id|uuid|guid|zip|zipcode|postcode|phone|ssn|sku|isbn)\b|(^|\w )(no|nr|number|code|key)$"
+    r"\b(id|uuid|guid|zip|zipcode|postcode|ssn|sku|isbn)\b|(^|\w )(no|nr|number|code|key)$"
     r"|^(index|idx|row|rownames?)$|^(cust|customer|user|client|account|order|member|emp|row)id$"
 )
 _DATE_NAME = re.compile(r"\b(date|datum|dob|born|joined|created|updated|since|signup)\b")
@@ -44,18 +44,23 @@ class Column:
         return f"{len(self.dirty):,} taken as missing since not numbers: {listed(cells)}"
 
 
-def read_columns(table: Table) -> list[Column]:
-    given = [cells for _, cells in table.cells.items()]
+def read_columns(table: Table, names: Iterable[Any] | None = None) -> list[Column]:
+    """All, or those named. The others then only help to tell the decimal mark."""
+    given = dict(
+        zip(table.cells.columns.tolist(), (it for _, it in table.cells.items()), strict=True)
+    )
+    names = given if names is None else find_names(given, names)
     with ThreadPoolExecutor(build_info()["threads"]) as pool:  # Arrow and NumPy release the GIL
-        found = list(pool.map(_readings_of, given))
-        written = [both for both in found if both and both.point is not both.comma]
+        found = dict(zip(given, pool.map(_readings_of, given.values()), strict=True))
+        written = [both for both in found.values() if both and both.point is not both.comma]
         marks = set().union(*(both.marks() for both in written))
 
-        def column(name: Any, cells: pd.Series[Any], both: Readings | None) -> Column:
+        def column(name: Any) -> Column:
+            cells, both = given[name], found[name]
             values = None if both is None else _settle(both, marks, cells, table)
             return _classify(name, cells, values)
 
-        return list(pool.map(column, table.cells.columns.tolist(), given, found))
+        return list(pool.map(column, names))
 
 
 def _readings_of(cells: pd.Series[Any]) -> Readings | None:
@@ -134,7 +139,8 @@ def _number_kind(words: str, cells: pd.Series[Any], values: Doubles) -> Kind:
     if re.search(r"\b(timestamp|epoch)\b", words) or (is_serial and _DATE_NAME.search(words)):
         return "date"
     padded = as_text(cells[:_GLANCE]).str.fullmatch(r"0\d\d+").any()
-    return "id" if _ID_NAME.search(words) or padded or _is_run(present) else "number"
+    is_phone = "phone" in words.split() and np.median(present) > 10**5  # unlike phone_minutes
+    return "id" if _ID_NAME.search(words) or is_phone or padded or _is_run(present) else "number"
 
 
 def _is_run(values: Doubles) -> bool:
@@ -161,27 +167,27 @@ def _text_kind(words: str, cells: pd.Series[Any]) -> tuple[Kind, Doubles | None]
     if present[:_GLANCE].str.match(rf"({_DATE})(\b|T)").mean() > 0.8:
         return "date", None
     is_id = len(distinct) == len(present) > 20 or (
-        _ID_NAME.search(words) and 2 * len(distinct) > len(present)
+        (_ID_NAME.search(words) or "phone" in words.split()) and 2 * len(distinct) > len(present)
     )
     return "id" if is_id else "text", None
 
 
-def find_name(there: Iterable[Any], name: Any) -> Any:
-    """The table's own name for a column. Case and spacing may differ."""
+def find_names(there: Iterable[Any], wanted: Iterable[Any]) -> list[Any]:
+    """The table's own names for some columns. Case and spacing may differ."""
 
     def key(name: Any) -> str:
         return " ".join(str(name).split()).casefold()
 
-    there = list(there)
-    for candidate in sorted(there, key=lambda candidate: candidate != name):
-        if key(candidate) == key(name):
-            return candidate
-    names = listed([repr(candidate) for candidate in there], 30)
-    raise ValueError(f"The table has no column {name!r}. It has {names}.")
+    exact = {name: name for name in there}
+    loose = {key(name): name for name in reversed(exact)}
+    wanted = [wanted] if isinstance(wanted, str | int) else list(wanted)
+    for name in wanted:
+        if key(name) not in loose:
+            names = listed([repr(candidate) for candidate in exact], 30)
+            raise ValueError(f"The table has no column {name!r}. It has {names}.")
+    return [exact.get(name, loose[key(name)]) for name in wanted]
 
 
 def find_columns(columns: list[Column], names: Iterable[Any]) -> list[Column]:
     by_name = {column.name: column for column in columns}
-    return [
-        by_name[find_name(by_name, it)] for it in ([names] if isinstance(names, str) else names)
-    ]
+    return [by_name[name] for name in find_names(by_name, names)]

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from .columns import find_name
-from .files import Reading, Table, as_table, decode
+from .columns import find_names
+from .files import Reading, Table, as_table, decode, naming_file
+from .limits import MOST_BYTES, check_count
 from .numbers import as_text, is_missing
 
 
@@ -28,10 +29,10 @@ def read_corpus(
         table = as_table(source, reading)
         cells = table.cells
         longest = max(cells, key=lambda name: as_text(cells[name]).str.len().sum())
-        texts = as_text(cells[find_name(cells, column) if column else longest]).tolist()
+        texts = as_text(cells[find_names(cells, column)[0] if column else longest]).tolist()
     if known is None:
         return table, texts, None
-    authors = as_text(table.cells[find_name(table.cells, known)])
+    authors = as_text(table.cells[find_names(table.cells, known)[0]])
     return table, texts, authors.astype(object).mask(is_missing(authors), None).tolist()
 
 
@@ -39,11 +40,11 @@ def _read_folder(folder: Path) -> tuple[Table, list[str]]:
     paths, texts = text_files(folder), []
     if not paths:
         raise ValueError(f"{folder} has no .txt or .md files.")
+    with naming_file(folder):
+        check_count(sum(path.stat().st_size for path in paths), MOST_BYTES, "bytes of text")
     for path in paths:
-        try:
+        with naming_file(path):
             texts.append(decode(path.read_bytes())[0])
-        except ValueError as error:
-            raise ValueError(f"Can't read {path}: {error}") from None
     names = [path.relative_to(folder) for path in paths]
     cells = {"file": [name.as_posix() for name in names], "folder": [n.parent.name for n in names]}
     return Table(pd.DataFrame(cells)), texts

@@ -61,7 +61,7 @@ class Finding:
         return textwrap.fill(f"{self.kind}: {printable(self.message)}", 100, subsequent_indent="  ")
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{self.kind}</b>: {html.escape(self.message)}</p>"
+        return f"<p><b>{html.escape(self.kind)}</b>: {html.escape(self.message)}</p>"
 
 
 class Findings(list[Finding]):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: Any) -> str:
@@ -16,8 +16,13 @@ def printable(text: Any) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def shortened(text: str, most: int = 120) -> str:
+    """One enormous cell must not flood a message. Its end is kept, which may say where it is."""
+    return text if len(text) <= most else f"{text[: most - 33]}...{text[-30:]}"
+
+
 def listed(items: list[Any], most: int = 8) -> str:
-    words = [str(item) for item in items[:most]]
+    words = [shortened(str(item)) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
@@ -53,4 +58,8 @@ class Shown:
 def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if value != value else number(value)
-    return "" if value is None or str(value) in ("<NA>", "NaT") else printable(value)
+    return (
+        ""
+        if value is None or str(value) in ("<NA>", "NaT")
+        else printable(shortened(str(value), 300))
+    )

@@ -47,6 +47,7 @@ def _moments(values: Doubles) -> tuple[float, float, float]:
     )
 
 
+@np.errstate(over="ignore")  # what overflows is clipped, and is far from every centre
 def scaled(features: list[Feature], columns: list[Doubles]) -> Doubles:
     rows = np.empty((len(columns[0]), len(features)))
     for start in range(0, len(rows), _BLOCK):  # which stays in cache for all the columns

@@ -3,10 +3,13 @@
 import csv
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import batched
 from pathlib import Path
 from typing import Any, Literal, TypedDict
+from zipfile import ZipFile
 
 import charset_normalizer
 import numpy as np
@@ -14,12 +17,26 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.dataset
 from scipy.sparse import issparse
 
+from .display import listed
 from .layout import find_table
+from .limits import (
+    MOST_BYTES,
+    MOST_CELLS,
+    MOST_WORKBOOK_BYTES,
+    SHEET_ROWS,
+    check_count,
+    check_shape,
+    read_bytes,
+)
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LARGE = 2**20
+_BATCH = 512
+_SNIFFED = 200_000
+_WIDE = 1000  # columns, past which Arrow's reader needs far more memory than the cells do
 _SEPARATORS = "\t;|,"  # a comma comes last, as it may also be in every number
 
 
@@ -48,19 +65,28 @@ def as_table(source: Any, options: Reading) -> Table:
         raise TypeError(f"Unexpected keyword argument {min(unknown)!r}.")
     if options.get("decimal") not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', got {options['decimal']!r}.")
+    if len(options.get("separator") or ",") != 1:
+        raise ValueError(f"separator must be one character, got {options['separator']!r}.")
     if isinstance(source, Table):
         return source
     table = _read(Path(source), options) if isinstance(source, str | os.PathLike) else _view(source)
     if table.cells.empty:
         raise ValueError(f"{table.path or 'The table'} has no rows of data.")
     table.cells = table.cells.set_axis(_distinct(list(table.cells.columns)), axis="columns")
+    for name in table.cells.columns[table.cells.dtypes.map(lambda it: it.kind in "OS")]:
+        if pd.api.types.infer_dtype(table.cells[name]) == "bytes":
+            table.cells[name] = (
+                table.cells[name].astype(object).str.decode("utf-8", "backslashreplace")
+            )
     table.decimal = options.get("decimal")
     return table
 
 
 def _view(source: Any) -> Table:
-    if isinstance(source, pd.DataFrame | pd.Series):
-        return Table(pd.DataFrame(source))
+    if hasattr(type(source), "to_frame"):
+        source = source.to_frame()
+    if isinstance(source, pd.DataFrame):
+        return Table(source)
     if hasattr(source, "__arrow_c_stream__"):
         return Table(pa.table(source).to_pandas())
     if issparse(source) or np.ndim(source) not in (1, 2):
@@ -72,15 +98,14 @@ def _view(source: Any) -> Table:
 
 
 def _distinct(names: list[Any]) -> list[Any]:
-    seen: dict[Any, None] = {}
+    copies: dict[Any, int] = {}
     for name in names:
         name = original = name if isinstance(name, str | int) else str(name)
-        copy = 1
-        while name in seen:
-            copy += 1
-            name = f"{original}_{copy}"
-        seen[name] = None
-    return list(seen)
+        while name in copies:
+            copies[original] += 1
+            name = f"{original}_{copies[original]}"
+        copies[name] = 1
+    return list(copies)
 
 
 def _read(path: Path, options: Reading) -> Table:
@@ -88,24 +113,44 @@ def _read(path: Path, options: Reading) -> Table:
     if suffix in (".xls", ".ods", ".numbers"):
         raise ValueError(f"{path} is in a format that can't be read. Save it as .xlsx or .csv.")
     reader = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet, ".npy": _array}
-    try:
+    with naming_file(path):
         table = reader.get(suffix, _delimited)(path, options)
-    except OSError:
-        raise
-    except Exception as error:  # each library has its own errors for a damaged file
-        raise ValueError(f"Can't read {path}: {error}") from error
     table.path = path
     return table
 
 
+@contextmanager
+def naming_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise MemoryError(f"Not enough memory to read {path}.") from None
+    except Exception as error:  # each library has its own errors for a damaged file
+        if isinstance(error, OSError) and error.errno:
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+        raise ValueError(f"Can't read {path}: {error}") from error
+
+
 def _parquet(path: Path, _: Reading) -> Table:
+    dataset = pyarrow.dataset.dataset(path)  # which may be a folder of parts
+    check_shape(dataset.count_rows(), len(dataset.schema))
+    groups = (group for part in dataset.get_fragments() for group in part.row_groups)
+    check_count(sum(group.total_byte_size for group in groups), MOST_BYTES, "bytes unpacked")
     cells = pd.read_parquet(path, dtype_backend="numpy_nullable")
     cells = cells.reset_index(drop=cells.index.names == [None])
     return Table(cells.set_axis(range(1, len(cells) + 1)))
 
 
 def _array(path: Path, _: Reading) -> Table:
-    table = _view(np.load(path))
+    try:
+        with np.errstate(over="ignore"):  # mapping refuses a shape that the file can't fill
+            mapped = np.lib.format.open_memmap(path, "r")
+    except ValueError as error:
+        raise ValueError(f"it is cut short, or is not a .npy of numbers ({error}).") from error
+    if mapped.ndim not in (1, 2) or not mapped.itemsize:
+        raise ValueError(f"its array of {mapped.dtype} and shape {mapped.shape} is not a table.")
+    check_shape(len(mapped), mapped.shape[1] if mapped.ndim == 2 else len(mapped.dtype.names or ()))
+    table = _view(np.array(mapped, mapped.dtype.newbyteorder("=")))
     table.cells.index += 1
     if not table.named:
         table.cells.columns = [f"column {j + 1}" for j in table.cells]
@@ -113,12 +158,16 @@ def _array(path: Path, _: Reading) -> Table:
 
 
 def _workbook(path: Path, options: Reading) -> Table:
-    with pd.ExcelFile(path, engine="openpyxl") as book:
-        names = [options["sheet"]] if options.get("sheet") else book.sheet_names
-        sheets = {
-            name: pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-            for name in names
-        }
+    with ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+    check_count(unpacked, MOST_WORKBOOK_BYTES, "bytes unpacked")
+    with pd.ExcelFile(path, engine="openpyxl") as file:
+        names = file.sheet_names
+        if wanted := options.get("sheet"):
+            if wanted not in names:
+                raise ValueError(f"it has no sheet {wanted!r}, only {listed([*map(repr, names)])}.")
+            names = [wanted]
+        sheets = {name: _filled_part(file.book[name]) for name in names}
     filled = [name for name in names if not sheets[name].empty] or names
     name = max(filled, key=lambda name: sheets[name].size)
     cells, named, notes = find_table(sheets[name], options.get("header"))
@@ -127,6 +176,20 @@ def _workbook(path: Path, options: Reading) -> Table:
             0, f"Read {name!r}, the largest of {len(filled)} sheets. Set sheet for another."
         )
     return Table(cells, named, notes=notes)
+
+
+def _filled_part(sheet: Any) -> pd.DataFrame:
+    """Only the rows and columns in use, so that one stray cell far away costs nothing."""
+    sheet.reset_dimensions()  # the size that a sheet declares is often wrong
+    rows, used = {}, set[int]()
+    for i, row in enumerate(sheet.values):
+        check_count(i + 1, SHEET_ROWS, "rows or more in a sheet")
+        if cells := {j: cell for j, cell in enumerate(row) if cell is not None}:
+            rows[i] = cells
+            used.update(cells)
+    check_shape(len(rows), len(used))
+    columns = {j: [cells.get(j, "") for cells in rows.values()] for j in sorted(used)}
+    return pd.DataFrame(columns, list(rows), dtype=object)
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -138,7 +201,7 @@ def decode(data: bytes) -> tuple[str, str]:
 
 
 def _delimited(path: Path, options: Reading) -> Table:
-    text, encoding = decode(path.read_bytes())
+    text, encoding = decode(read_bytes(path))
     separator = options.get("separator") or _separator_of(text)
     data = text.encode()
     del text
@@ -150,12 +213,11 @@ def _delimited(path: Path, options: Reading) -> Table:
 
 def _even_rows(data: bytes, separator: str) -> pd.DataFrame | None:
     """Five times as fast, for a large file in which each line is a row of one width."""
-    if len(data) < _LARGE:
+    width = data[:_LARGE].partition(b"\n")[0].count(separator.encode()) + 1
+    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    if len(data) < _LARGE or width > _WIDE or width * lines > MOST_CELLS:
         return None
-    text_only = {
-        f"f{j}": pa.large_string()
-        for j in range(data[:_LARGE].partition(b"\n")[0].count(separator.encode()) + 1)
-    }
+    text_only = {f"f{j}": pa.large_string() for j in range(width)}
     try:
         rows = pyarrow.csv.read_csv(
             pa.BufferReader(data),
@@ -165,8 +227,7 @@ def _even_rows(data: bytes, separator: str) -> pd.DataFrame | None:
         )
     except pa.ArrowInvalid:
         return None
-    is_even = len(rows) == data.count(b"\n") + (not data.endswith(b"\n"))
-    return rows.to_pandas() if is_even and rows.num_columns <= len(text_only) else None
+    return rows.to_pandas() if len(rows) == lines and rows.num_columns <= width else None
 
 
 def _ragged_rows(data: bytes, separator: str) -> pd.DataFrame:
@@ -174,21 +235,26 @@ def _ragged_rows(data: bytes, separator: str) -> pd.DataFrame:
     csv.field_size_limit(2**31 - 1)
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    row_type = pa.list_(pa.large_string())
+    row_type, width = pa.list_(pa.large_string()), 0
+    batches: list[Any] = []
     try:
-        batches = [pa.array(batch, row_type) for batch in batched(rows, 512, strict=False)]
+        for batch in batched(rows, _BATCH, strict=False):
+            width = max(width, *map(len, batch))
+            check_shape(len(batches) * _BATCH + len(batch), width)
+            batches.append(pa.array(batch, row_type))
     except csv.Error as error:
         raise ValueError(f"a quotation mark is out of place by line {rows.line_num}.") from error
     ragged = pa.chunked_array(batches, row_type).combine_chunks()
     starts, widths = ragged.offsets.to_numpy()[:-1], pc.list_value_length(ragged).to_numpy()
-    places = (pa.array(starts + j, mask=widths <= j) for j in range(widths.max(initial=0)))
+    places = (pa.array(starts + j, mask=widths <= j) for j in range(width))
     return pd.DataFrame({j: ragged.values.take(at).to_pandas() for j, at in enumerate(places)})
 
 
 def _separator_of(text: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    lines = [line for line in text[:200_000].splitlines()[:200] if line.strip()]
+    whole = text[: text.find("\n", _SNIFFED // 2, _SNIFFED) + 1 or _SNIFFED]
+    lines = [line for line in whole.splitlines()[:200] if line.strip()]
     try:
         # From the middle, clear of titles and notes.
         sample = lines[len(lines) // 3 : len(lines) - len(lines) // 4]

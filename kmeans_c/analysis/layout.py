@@ -1,6 +1,7 @@
 """Finding the table in a sheet, among titles, blank rows, totals and notes."""
 
 import re
+from itertools import batched, compress
 from typing import Any
 
 import numpy as np
@@ -28,18 +29,19 @@ type Mask = NDArray[np.bool_]
 def find_table(sheet: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, bool, list[str]]:
     """The rows of data under their row numbers from 1, whether they had a header, and notes."""
     notes = []
-    sheet = sheet.set_axis(range(1, len(sheet) + 1))
+    sheet = sheet.set_axis(sheet.index + 1)
     filled = _filled(sheet)
     rows, columns = filled.any(axis=1), filled.any(axis=0)
     if not (rows.all() and columns.all()):
         sheet, filled = sheet.loc[rows, columns], filled[rows][:, columns]
     if sheet.empty:
         return sheet, False, []
-    numeric, first = _numeric_columns(sheet.head(_HEAD))
+    head = sheet.head(_HEAD).astype(object)
+    numeric, first = _numeric_columns(head)
     if header is None:
-        header = _header_row(sheet.head(_HEAD), filled[:_HEAD], numeric, first)
+        header = _header_row(head, filled[:_HEAD], numeric, first)
     elif header and header not in sheet.index:
-        raise ValueError(f"header={header}, but that row is empty.")
+        raise ValueError(f"header={header}, but that row is empty or past the end.")
     start = header + 1 if header else sheet.index[min(first, _first_full(filled[:_HEAD]))]
     titles = [row for row in sheet.index[:_HEAD] if row < start and row != header]
     names = _texts(sheet.loc[[header]])[0] if header else [""] * sheet.shape[1]
@@ -51,19 +53,35 @@ def find_table(sheet: pd.DataFrame, header: int | None) -> tuple[pd.DataFrame, b
     if repeats:
         body, filled = body.drop(repeats), filled[~body.index.isin(repeats)]
     ending = _ending(body, numeric)
-    for what, numbers in ("above the table", titles), ("of header", repeats), ("below it", ending):
+    count = len(body) - len(ending)
+    body, filled = body[:count], filled[:count]
+    if totals := _subtotals(body, numeric):
+        body, filled = body.drop(totals), filled[~body.index.isin(totals)]
+    skipped = {
+        "above the table": titles,
+        "of header": repeats,
+        "of totals": totals,
+        "below it": ending,
+    }
+    for what, numbers in skipped.items():
         if numbers:
             notes.append(f"Skipped row{'s' * (len(numbers) > 1)} {listed(numbers)}, {what}.")
-    count = len(body) - len(ending)
-    used = filled[:count].any(axis=0) | (np.array(names) != "")
-    body = body[:count][body.columns[used]]
-    names = [name or f"column {j + 1}" for j, name in enumerate(np.array(names)[used].tolist())]
+    used = filled.any(axis=0) | np.array([bool(name) for name in names])
+    body = body[body.columns[used]]
+    names = [name or f"column {j + 1}" for j, name in enumerate(compress(names, used))]
     if header:
         _refuse_overflow(body, sheet.loc[header, used])
     return body.set_axis(names, axis="columns"), bool(header), notes
 
 
+def _flat(rows: pd.DataFrame) -> pd.Series[str]:
+    """A few rows' cells in one line, since a call for each of many columns is slow."""
+    return as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
+
+
 def _filled(sheet: pd.DataFrame) -> Mask:
+    if len(sheet) <= _HEAD:
+        return (_flat(sheet) != "").to_numpy().reshape(sheet.shape)  # type: ignore[no-any-return]
     filled = np.empty(sheet.shape, bool, order="F")
     for j, column in enumerate(sheet):
         filled[:, j] = as_text(sheet[column]) != ""
@@ -71,19 +89,18 @@ def _filled(sheet: pd.DataFrame) -> Mask:
 
 
 def _texts(rows: pd.DataFrame) -> list[list[str]]:
-    return [[" ".join(cell.split()) for cell in as_text(row)] for _, row in rows.iterrows()]
+    cells = (" ".join(cell.split()) for cell in _flat(rows))
+    return [list(row) for row in batched(cells, rows.shape[1], strict=True)]
 
 
 def _numbers(rows: pd.DataFrame) -> Doubles:
     """Each cell under either decimal mark, or NaN."""
-    flat = as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
-    return np.array(readings(flat)).reshape(2, *rows.shape)
+    return np.array(readings(_flat(rows))).reshape(2, *rows.shape)
 
 
 def _words(rows: pd.DataFrame) -> Mask:
     """The cells that hold something other than a number."""
-    flat = as_text(pd.Series(rows.to_numpy(object).ravel(), dtype=object))
-    return np.isnan(_numbers(rows)).all(axis=0) & ~is_missing(flat).reshape(rows.shape)
+    return np.isnan(_numbers(rows)).all(axis=0) & ~is_missing(_flat(rows)).reshape(rows.shape)
 
 
 def _numeric_columns(head: pd.DataFrame) -> tuple[Mask, int]:
@@ -142,7 +159,10 @@ def _units(row: pd.DataFrame, numeric: Mask) -> list[int]:
     plain = _plainly_units(row)[0]
     if not np.isnan(_numbers(row)[:, 0, ~plain]).all():
         return []
-    return [int(row.index[0])] if plain.all() or _words(row)[0, numeric].any() else []
+    words = _words(row)[0]
+    is_named = (words & ~plain)[~numeric].any()
+    has_units = 2 * words[numeric].sum() > (numeric.sum() if is_named else 0)
+    return [int(row.index[0])] if plain.all() or has_units else []
 
 
 def _plainly_units(rows: pd.DataFrame) -> Mask:
@@ -154,7 +174,7 @@ def _plainly_units(rows: pd.DataFrame) -> Mask:
 def _repeats(body: pd.DataFrame, names: list[str]) -> list[int]:
     """Copies of the header, as on each page of a printed report."""
     j = next(j for j, name in enumerate(names) if name)
-    suspects = body[as_text(body.iloc[:, j]) == names[j]][:1000]
+    suspects = body[as_text(body.iloc[:, j]) == names[j]]
     return [
         row for row, cells in zip(suspects.index, _texts(suspects), strict=True) if cells == names
     ]
@@ -185,8 +205,9 @@ def _is_note(body: pd.DataFrame, numeric: Mask) -> bool:
 def _is_summary(body: pd.DataFrame, numeric: Mask) -> bool:
     """A row of sums or means. Unless it says so, it must also lack the others' names or ids."""
     last = body[-1:]
-    labelled = any(_SUMMARY.match(cell) for cell in _texts(last)[0])
-    if labelled and (_words(last)[0, numeric].any() or _says_only_total(last)):
+    labels = np.array([bool(_SUMMARY.match(cell)) for cell in _texts(last)[0]])
+    labelled = bool(labels.any())
+    if labels[numeric].any() or _says_only_total(last):
         return True
     blank = (_filled(body[-4:-1]).all(axis=0) & ~_filled(last)[0]).any()
     claimed = _numbers(last)[:, 0]
@@ -200,7 +221,7 @@ def _is_summary(body: pd.DataFrame, numeric: Mask) -> bool:
 
 
 def _says_only_total(row: pd.DataFrame) -> bool:
-    words = np.array(_texts(row)[0])[_words(row)[0]].tolist()
+    words = list(compress(_texts(row)[0], _words(row)[0]))
     return len(words) == 1 and _SUMMARY.fullmatch(words[0].rstrip(":")) is not None
 
 
@@ -216,6 +237,26 @@ def _totals(cells: pd.Series[Any], claimed: Doubles, or_mean: bool) -> bool:
         if len(values) and or_mean and np.isclose(values.mean(), total, rtol=1e-2):
             return True
     return False
+
+
+def _subtotals(body: pd.DataFrame, numeric: Mask) -> list[int]:
+    """Rows among the data that say "total", and sum the rows since the last such, or all."""
+    marked = np.flatnonzero(
+        as_text(body.iloc[:, 0]).str.contains(r"\b(?:sub)?totals?\b", case=False)
+    )
+    if len(marked) == 0:
+        return []
+    stated, matched = np.zeros((2, len(marked)), int)
+    for j in np.flatnonzero(numeric).tolist():
+        values = np.nan_to_num(readings(as_text(body.iloc[:, j])))
+        claimed = values[:, marked]
+        values[:, marked] = 0
+        running = values.cumsum(axis=1)
+        sums = np.diff(running[:, marked], prepend=0), running[:, -1:]
+        is_sum = np.logical_or(*(np.isclose(claimed, it, rtol=1e-4, atol=0) for it in sums))
+        stated += claimed.any(axis=0)
+        matched += (is_sum & (claimed != 0)).any(axis=0)
+    return list(body.index[marked[(matched > 0) & (2 * matched >= stated)]])
 
 
 def _refuse_overflow(body: pd.DataFrame, header: pd.Series[Any]) -> None:

@@ -132,7 +132,7 @@ def segment(
         raise ValueError(f"The table has {len(source.cells)} rows; segmenting needs at least 3.")
 
     progress("Preparing the columns")
-    compressed = None if asinh is None else [column.name for column in find_columns(every, asinh)]
+    compressed = None if asinh is None else {column.name for column in find_columns(every, asinh)}
     names = [column.name for column in used]
     features, raw, isolated = prepare(
         names,
@@ -148,6 +148,10 @@ def segment(
         rows = np.nan_to_num(raw)
         rows[fitted] = fitting
 
+    if not np.ptp(fitting, axis=0).any():
+        others = ", but for the isolated (see isolate)" if isolated.any() else ""
+        raise ValueError(f"All rows are the same in {listed([*map(repr, names)])}{others}.")
+
     progress("Choosing k")
     choice = choose_k(fitting, random_state=stream)
     centres = choice.model.cluster_centers_ if k is None else _fit(fitting, int(k), stream)
@@ -160,7 +164,8 @@ def segment(
     findings = Findings(_strays(labels, every))
     findings += structure(reduced(rows, MOST_FEATURES), labels, kept, stream, choice.verdict)
     findings += _duplicates(fitting, names)
-    profiled = [column for column in every if column.kind in _PROFILED or column.name in names]
+    by_name = {feature.name: feature for feature in features}
+    profiled = [column for column in every if column.kind in _PROFILED or column.name in by_name]
     return Segmentation(
         columns=list(source.cells.columns),
         features=features,
@@ -169,7 +174,7 @@ def segment(
         verdict=choice.verdict,
         profile=profile_of(profiled, labels, names_for(centres, names)),
         findings=findings,
-        decisions=[*source.notes, *(_decision(column, features) for column in every)],
+        decisions=[*source.notes, *(_decision(it, by_name.get(it.name)) for it in every)],
         labels=labels,
         choice=choice,
         typical=_typical(source.cells, raw, labels, centres),
@@ -181,7 +186,7 @@ def segment(
 def _used(
     every: list[Column], wanted: Iterable[Any] | None, exclude: Iterable[Any]
 ) -> list[Column]:
-    barred = [column.name for column in find_columns(every, exclude)]
+    barred = {column.name for column in find_columns(every, exclude)}
     if wanted is None:
         chosen = [column for column in every if column.kind == "number"]
     else:
@@ -240,11 +245,13 @@ def _duplicates(rows: Doubles, names: list[Any]) -> Iterator[Finding]:
     varied = np.flatnonzero(np.ptp(sample, axis=0))
     if len(varied) < 2:
         return
-    alike = abs(np.asarray(np.corrcoef(sample[:, varied].T))) > _ALIKE
-    left = set(range(len(alike)))
-    for row in alike:
-        members = sorted(left & set(np.flatnonzero(row).tolist()))
-        left -= set(members)
+    units = sample.T[varied] - sample.mean(axis=0)[varied, None]
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    blocks = np.array_split(units, 1 + len(units) ** 2 // 2**22)  # never all pairs at once
+    left = np.ones(len(units), bool)
+    for correlations in (row for block in blocks for row in block @ units.T):
+        members = np.flatnonzero(left & (abs(correlations) > _ALIKE))
+        left[members] = False
         if len(members) > 1:
             columns = [names[varied[j]] for j in members]
             message = (
@@ -254,8 +261,7 @@ def _duplicates(rows: Doubles, names: list[Any]) -> Iterator[Finding]:
             yield Finding("duplicates", message, columns=columns)
 
 
-def _decision(column: Column, features: list[Feature]) -> str:
-    feature = next((feature for feature in features if feature.name == column.name), None)
+def _decision(column: Column, feature: Feature | None) -> str:
     if feature is None:
         use = "in the profile only" if column.kind in _PROFILED else "left out"
         said = f"{'excluded' if column.kind == 'number' else column.kind}, so {use}"

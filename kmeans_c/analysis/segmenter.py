@@ -1,4 +1,4 @@
-"""What a segmentation needs in order to place new rows, and its saved form."""
+"""What a segmentation needs in order to place new rows, saved and loaded."""
 
 import json
 import os
@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 
 from .._rows import Doubles
 from .choice import MEANINGS
-from .columns import find_columns, read_columns
+from .columns import read_columns
 from .diagnosis import Finding, Findings
 from .display import Shown
 from .features import Feature, place, scaled
 from .files import Reading, Table, as_table
 from .outputs import replacing
-
-FORMAT = "kmeans_c segmentation"
-VERSION = 1
+from .saved import FORMAT, VERSION, read_saved
 
 
 @dataclass(repr=False, eq=False)
@@ -57,7 +55,7 @@ class Segmenter(Shown):
             titles = self.columns if width == len(self.columns) else names
             table = replace(table, cells=table.cells.set_axis(titles, axis="columns"))
         values, notes = [], list(table.notes)
-        for column in find_columns(read_columns(table), names):
+        for column in read_columns(table, names):
             if column.values is None:
                 raise ValueError(f"Column {column.name!r} should hold numbers, but holds text.")
             values.append(column.values)
@@ -111,45 +109,24 @@ def label(rows: Doubles, centres: Doubles, reach: float | None) -> NDArray[np.in
 
 def load(path: str | os.PathLike[str]) -> Segmenter:
     """Read what a segmentation's `save` wrote. It is plain JSON, so no code is run."""
-    data = Path(path).read_bytes()
     try:
-        saved = json.loads(data)
-        if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-            raise ValueError("it has no 'format' of ours")
-        if saved["version"] != VERSION:
-            raise ValueError(f"its format version is {saved['version']!r}, so upgrade kmeans_c")
-        return _restored(saved)
-    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        return _restored(read_saved(Path(path)))
+    except ValueError as error:
+        cause = str(error).rstrip(".")
         raise ValueError(f"{path} is not a segmentation that can be loaded: {cause}.") from None
 
 
 def _restored(saved: dict[str, Any]) -> Segmenter:
-    features = [
-        Feature(
-            it["name"], it["knee"] and float(it["knee"]), float(it["mean"]), float(it["deviation"])
-        )
-        for it in saved["features"]
-    ]
-    centres = np.array(saved["centers"], float)
-    reach = None if saved["reach"] is None else float(saved["reach"])
     profile = pd.DataFrame(saved["profile"]["data"], columns=saved["profile"]["columns"])
-    if not centres.size or centres.shape != (len(profile), len(features)):
-        raise ValueError("its centers don't match its features and profile")
-    positive = [reach or 1, *(it.knee or 1 for it in features), *(it.deviation for it in features)]
-    numbers = [*positive, *(feature.mean for feature in features), *centres.flat]
-    if not (np.isfinite(numbers).all() and min(positive) > 0):
-        raise ValueError("a number in it is out of range")
-    columns = [*saved["columns"]]
-    if not all(isinstance(name, str | int) for name in columns + [it.name for it in features]):
-        raise ValueError("a column's name is not text")
-    if saved["verdict"] not in MEANINGS:
-        raise ValueError("its verdict is unknown")
-    findings = Findings(
-        Finding(it["kind"], str(it["message"]), columns=[*it["columns"]])
-        for it in saved["findings"]
-    )
-    profile, decisions = profile.rename_axis("segment"), [*map(str, saved["decisions"])]
     return Segmenter(
-        columns, features, centres, reach, saved["verdict"], profile, findings, decisions
+        columns=saved["columns"],
+        features=[Feature(*(it[key] for key in Feature._fields)) for it in saved["features"]],
+        centers=np.array(saved["centers"], float),
+        reach=saved["reach"],
+        verdict=saved["verdict"],
+        profile=profile.rename_axis("segment"),
+        findings=Findings(
+            Finding(it["kind"], it["message"], columns=it["columns"]) for it in saved["findings"]
+        ),
+        decisions=saved["decisions"],
     )

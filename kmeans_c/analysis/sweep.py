@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
+from numpy.typing import NDArray
 
 from .._inputs import as_rows
 from .._kmeans import KMeans
@@ -35,6 +36,7 @@ class Sweep:
         self.seed = int(stream.randint(2**31))
         self.scores: dict[int, Scores] = {}
         self.starts: dict[int, Matrix] = {}
+        self.labels: dict[int, NDArray[np.int32]] = {}  # of the sample, as are the silhouettes
         self.silhouettes: dict[int, Doubles] = {}
         self.total = self.add(1).inertia
 
@@ -45,11 +47,10 @@ class Sweep:
         return self.scores[k]
 
     def model(self, k: int) -> KMeans:
-        """Only centres are kept for each k, since labels for all would take too much memory."""
+        """Fitted anew, since keeping all rows' labels for each k would take too much memory."""
         return fit_quietly(self.X, k, init=self.starts[k], metric=self.metric)
 
-    def _silhouettes(self, model: KMeans) -> Doubles:
-        labels = model.labels_[self.sampled]
+    def _silhouettes(self, labels: NDArray[np.int32]) -> Doubles:
         if not 1 < len(np.unique(labels)) < len(labels):
             return np.full(len(labels), np.nan)
         return np.asarray(silhouette_samples(self.sample, labels, metric=self.metric), np.float64)
@@ -64,8 +65,9 @@ class Sweep:
 
     def _score(self, model: KMeans) -> Scores:
         k, inertia = model.n_clusters, model.inertia_
+        self.labels[k] = model.labels_[self.sampled]
         if k == 1 or not np.bincount(model.labels_, minlength=k).all():
             return Scores(inertia, np.nan, np.nan)
         ratio = variance_ratio(self.total, inertia, self.X.shape[0], k)
-        self.silhouettes[k] = self._silhouettes(model)
+        self.silhouettes[k] = self._silhouettes(self.labels[k])
         return Scores(inertia, float(self.silhouettes[k].mean()), ratio)

@@ -145,6 +145,8 @@ def cluster_texts(
 def _checked(texts: Iterable[Any]) -> list[str]:
     if isinstance(texts, str):
         raise TypeError("texts must be a list of texts, not one string.")
+    if hasattr(texts, "columns"):
+        raise TypeError("texts must be a list of texts, such as one column, not a whole table.")
     texts = [text if isinstance(text, str) or not pd.isna(text) else "" for text in texts]
     for i, text in enumerate(texts):
         if not isinstance(text, str):
@@ -175,7 +177,10 @@ def _topics(texts: list[str]) -> tuple[Any, NDArray[Any], NDArray[np.bool_]]:
         sublinear_tf=True,
         min_df=2 if many else 1,
     )
-    rows = weigher.fit_transform(texts)
+    try:
+        rows = weigher.fit_transform(texts)
+    except ValueError:  # whose advice is about parameters that our users don't have
+        raise ValueError("The texts share no words, other than English stop words.") from None
     usable = np.diff(rows.indptr) > 0
     return rows[usable], weigher.get_feature_names_out(), usable
 

@@ -125,7 +125,9 @@ def test_texts_from_a_folder_and_from_a_table(command, tmp_path):
     said = command("texts essays -k 3 --known folder")
     assert "34.txt: cluster 2, writer2 (margin" in said
 
-    pd.DataFrame({"author": signed, "text": texts}).to_csv("essays.csv")
+    rows = pd.DataFrame({"author": signed, "text": texts}).to_csv()
+    (tmp_path / "essays.csv").write_text(f"Essays\n{rows}")
     said = json.loads(command("texts essays.csv -k 3 --known author --json --out out.csv"))
     assert said["labels"] == authors.tolist()
+    assert said["decisions"] == ["Skipped row 1, above the table."]
     assert pd.read_csv("out.csv")["likeliest_author"].tolist() == [f"writer{a}" for a in authors]

@@ -90,7 +90,9 @@ def test_a_row_of_units_is_not_the_header(tmp_path, top):
     assert read(tmp_path, top + rows)["b"].tolist() == [5, 7, 9]
 
 
-@pytest.mark.parametrize("row", ["Ann,-,-,-", "Ann,,,", "17,-,-,-", "NA,NA,NA,NA", ",-,0,-"])
+@pytest.mark.parametrize(
+    "row", ["Ann,-,-,-", "Ann,,,", "17,-,-,-", "NA,NA,NA,NA", "Ann,tbd,,", ",-,0,-"]
+)
 def test_a_first_row_with_its_numbers_missing_is_kept(tmp_path, row):
     spend = read(tmp_path, CLEAN.replace("Zoë", f"{row}\nZoë"))["spend"]
     assert_array_equal(spend, [np.nan, *EXPECTED["spend"]])
@@ -130,8 +132,33 @@ def test_one_dirty_cell_costs_only_itself(tmp_path, cell, number):
     assert_array_equal(spend, EXPECTED["spend"].replace(float(number), np.nan))
 
 
-def test_a_last_row_that_only_looks_like_a_total_is_kept(tmp_path):
-    assert len(read(tmp_path, CLEAN + "Total Fitness,77,2,4\n")["spend"]) == 6
+@pytest.mark.parametrize("row", ["Total Fitness,77,2,4", "Average Joe,tbd,2,4"])
+def test_a_row_that_only_looks_like_a_total_is_kept(tmp_path, row):
+    assert len(read(tmp_path, f"{CLEAN}{row}\n")["spend"]) == 6
+    assert len(read(tmp_path, CLEAN.replace("Café", f"{row}\nCafé"))["spend"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("before", "row", "note"),
+    [
+        ("Renée", "Subtotal,1235.5,0.875,11", "Skipped row 4, of totals."),
+        ("Renée", "North total,1235.5,,", "Skipped row 4, of totals."),
+        ("Zoë", "TOTAL,2502174.75,24.375,21", "Skipped row 2, of totals."),
+    ],
+)
+def test_totals_among_the_rows_are_skipped(tmp_path, before, row, note):
+    assert_clean(read(tmp_path, CLEAN.replace(before, f"{row}\n{before}")))
+    assert as_table(tmp_path / "table.csv", {}).notes == [note]
+
+
+def test_only_a_phone_number_is_an_id():
+    table = pd.DataFrame({"phone": [5550123, 5559876, 5554321], "phone_minutes": [310, 45, 120]})
+    assert [it.kind for it in read_columns(as_table(table, {}))] == ["id", "number"]
+
+
+def test_a_column_of_bytes_is_text(tmp_path):
+    data = EXPECTED.assign(name=[b"\xff", b"a", b"b", b"c", b"d"]).to_parquet()
+    assert read(tmp_path, data, "a.parquet")["name"] == ["\\xff", *"abcd"]
 
 
 @pytest.mark.parametrize("separator", ",;")

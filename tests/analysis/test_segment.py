@@ -1,9 +1,7 @@
 """segment, its saved form and its report."""
 
 import io
-import json
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -158,6 +156,7 @@ def test_our_columns_give_way_to_the_users():
         (TEN, {"columns": ["spend"]}, "no column 'spend'. It has 'customer_id'"),
         (TEN[["customer_id"]], {}, r"no column of numbers.*'customer_id' \(id\)"),
         (TEN.assign(a="x"), {"columns": ["a"]}, "'a' holds no numbers"),
+        (TEN.assign(a=5), {"columns": ["a"]}, "All rows are the same in 'a'"),
         (TEN[:0], {}, "no rows"),
     ],
 )
@@ -177,21 +176,12 @@ def test_a_saved_segmentation_predicts_the_same(tmp_path):
     assert loaded.to_dict() == result.to_dict()
 
 
-def test_format_version_1_opens():
-    loaded = load(Path(__file__).parent / "segmentation-1.json")
-    assert_array_equal(loaded.predict(TEN), TIERS)
-    assert list(loaded.profile["size"]) == [3, 3, 3]
+def test_a_series_is_a_table_of_one_column():
+    assert_array_equal(segment(pl.Series(TEN["monthly_spend"]), 3).labels, TIERS)
 
 
-def test_a_damaged_file_is_refused_whatever_is_wrong(tmp_path):
-    saved, path = segment(TEN, 3).to_dict(), tmp_path / "model.json"
-    needed = ["format", "version", "verdict", "columns", "features", "centers", "profile"]
-    damaged = [saved | {key: value} for key in needed for value in (None, 7, [[]], [{"a": 1}])]
-    damaged += [saved | {"centers": [[1e999] * 3] * 3}, saved | {"reach": -1}, []]
-    for text in [*map(json.dumps, damaged), "", "[" * 10**5, json.dumps(saved)[:-9]]:
-        path.write_text(text)
-        with pytest.raises(ValueError, match=r"model\.json is not a segmentation"):
-            load(path)
+def test_predict_is_not_stopped_by_a_column_that_it_does_not_use():
+    assert_array_equal(segment(TEN, 3).predict(TEN.assign(fee=["4.500", "120"] * 5)), TIERS)
 
 
 def test_the_report_is_one_page_on_which_text_stays_text(tmp_path):

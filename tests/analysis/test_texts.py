@@ -1,6 +1,7 @@
 """cluster_texts."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -47,6 +48,8 @@ def test_topics():
         ("one text", {}, "not one string"),
         ([*TEXTS, 5], {}, r"texts\[36\] is int"),
         (["a", "", None], {}, "at least 3"),
+        (pd.DataFrame(columns=["id", "title", "text"]), {}, "not a whole table"),
+        (["the", "of it", "and"], {"by": "topic"}, "share no words"),
         (TEXTS, {"k": 99}, "k must be"),
         (TEXTS, {"by": "mood"}, "by must be"),
         (TEXTS, {"known": ["a"]}, "known has 1 entries"),
