@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 ENGINE := $(wildcard src/*.* src/simd/* kmeans_c/include/* kmeans_c/*.pxd) setup.py
 
-.PHONY: demo test lint package wheel cross bench sweep judgement clean
+.PHONY: demo test lint package wheel cross sanitize campaign mutants bench sweep judgement clean
 .PRECIOUS: .venv/group-%
 
 demo: .venv/built .venv/group-demo
@@ -35,6 +35,15 @@ wheel: .venv/group-wheels
 
 cross: .venv/built .venv/group-test .venv/group-wheels
 	tools/cross.sh
+
+sanitize: .venv/built .venv/group-test
+	tools/sanitize.sh $(ARGS)
+
+campaign: .venv/built .venv/group-test
+	$(BIN)/python tests/campaign.py $(ARGS)
+
+mutants: .venv/built .venv/group-test
+	$(BIN)/python tools/mutants.py $(ARGS)
 
 bench: .venv/built .venv/group-bench
 	$(BIN)/python -m benchmarks.compare $(ARGS)

@@ -16,9 +16,11 @@ INCLUDE = Path("kmeans_c/include")
 # Cython finds a cimported module by its package path, so it works on a copy laid out so.
 STAGE = Path("build/cython")
 
+SANITIZE = bool(os.environ.get("KMEANS_C_SANITIZE"))  # see tools/sanitize.sh
+
 DIRECTIVES = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": SANITIZE,
     "wraparound": False,
     "cdivision": True,
     "cpow": True,
@@ -30,6 +32,9 @@ DIRECTIVES = {
 UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 # Cython emits conversions to Python for structs, which the engine never uses.
 UNIX_FLAGS += ["-Wno-unused-function"]
+LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"] if SANITIZE else []
+if SANITIZE:  # Python's own flags define signed overflow, which would hide it
+    UNIX_FLAGS += [*LINK_FLAGS, "-O1", "-g1", "-fno-sanitize-recover=all", "-fstrict-overflow"]
 
 
 def extensions() -> list[Extension]:
@@ -39,14 +44,15 @@ def extensions() -> list[Extension]:
         (folder / "__init__.py").touch()
     shutil.copy2("kmeans_c/__init__.pxd", package.parent)
     kernels = sorted(path.as_posix() for path in SOURCE.glob("simd/*.c"))
+    tiles = sorted(path.as_posix() for path in SOURCE.glob("simd/*.h"))
+    headers = ["src/system.h", "src/simd/kernels.h", f"{INCLUDE}/kmeans_c.h"]
     modules = [
         Extension(
             f"kmeans_c._engine.{path.stem}",
             [(package / path.name).as_posix(), *(kernels if path.stem == "simd" else [])],
             include_dirs=[str(SOURCE), str(INCLUDE)],
-            depends=sorted(
-                header.as_posix() for header in [*SOURCE.rglob("*.h"), *INCLUDE.iterdir()]
-            ),
+            depends=headers + (tiles if path.stem == "simd" else []),
+            extra_link_args=list(LINK_FLAGS),
         )
         for path in sorted(SOURCE.glob("*.pyx"))
     ]

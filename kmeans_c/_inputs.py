@@ -92,7 +92,11 @@ def as_weights(sample_weight: Any, n: int) -> Weights:
         return UNWEIGHTED
     if isinstance(sample_weight, Number):
         sample_weight = np.full(n, sample_weight)
-    values: Any = as_matrix(sample_weight, "sample_weight", dtype=np.float64, ensure_2d=False)
+    values: Any = sample_weight
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiu":
+        values = aligned(values, np.float64)
+    else:
+        values = as_matrix(values, "sample_weight", dtype=np.float64, ensure_2d=False)
     if values.shape != (n,):
         raise ValueError(f"sample_weight.shape == {values.shape}, expected {(n,)}: one for a row.")
     least, most = values.min(), values.max()

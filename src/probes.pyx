@@ -2,13 +2,15 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
+from .bounds cimport Bounds, note_drift, open_bounds, set_count
 from .buffers cimport data_of, rows_of
 from .calls cimport Call, Callbacks, begin_call, end_call
 from .costs cimport Demand, cheapest_plan, group_count
 from .random cimport Random, draw, open_random
 from .rows cimport Data, Rows, ceil_div, in_blocks
 from .screens cimport (
-    Desk, Screen, begin_scan, error_for, open_screen, prepare_centres, score_tile
+    Desk, Screen, begin_scan, bound_above, bound_below, error_for, open_screen, prepare_centres,
+    score_tile,
 )
 from .simd cimport MAX_TILE, PAD, SUM_CHUNK, Kernels, kernels_in_use
 
@@ -92,6 +94,25 @@ def screen_tile(X, centres, reach, weights, bint copied):
         "reach": reach[:n] * unit, "marked": (lanes >> np.arange(n)[:, None]) & 1 == 1,
         "gain": gain, "error": error,
     }
+
+
+def bounds_of(double square, double scale):
+    """The float32 bounds on a distance, below and above."""
+    return bound_below(square, scale), bound_above(square, scale)
+
+
+def closing(shifts):
+    """By how much the gaps of each centre's rows close, after these squared shifts."""
+    cdef Call call = begin_call(1, &SILENT)
+    cdef Data data = in_blocks(rows_of(shifts[:, None]), NULL, len(shifts))
+    cdef Bounds bounds
+    open_bounds(&bounds, &call, &data, len(shifts), 1, kept=True)
+    bounds.k = 0
+    set_count(&bounds, len(shifts))
+    note_drift(&bounds, <double*>at(shifts), 1)
+    drift = np.array([bounds.drift[c] for c in range(bounds.k)])
+    end_call(&call)
+    return drift
 
 
 def loosen(labels, drift, group_drift, upper, lower):

@@ -86,9 +86,11 @@ cdef void breathe(Refiner* it) noexcept nogil:
     cdef Random random
     open_random(&random, call, 0)  # not the caller's stream, so that restarts keep their seeds
     copy_rows(&it.best, &it.centres)
-    while count and failures < TRIES and lowest > 0 and not call.status:
+    while count and failures < TRIES and lowest > 0:
         inertia = take_breath(it, &random, min(max(count, 1 + failures % 4), it.depth),
                               by_chance=failures > 0)
+        if call.status:  # the breath may have stopped with more centres than `best` holds
+            return
         if inertia < lowest * (1 - WORTHWHILE):
             failures = 0
         else:

@@ -47,6 +47,14 @@ static inline void kc_in_child(void) { kc_threads_lost |= kc_pause_failed; }
 #define kc_use_huge_pages(start, size) ((void)0)
 #endif
 
+/* An allocation's padding would hide an overrun from AddressSanitizer. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define kc_forbid ASAN_POISON_MEMORY_REGION
+#else
+#define kc_forbid(start, size) ((void)0)
+#endif
+
 #ifdef __linux__
 #include <sys/resource.h>
 #include <unistd.h>

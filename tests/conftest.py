@@ -1,6 +1,6 @@
 import matplotlib
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from matplotlib import pyplot
 
 from kmeans_c._engine import simd
@@ -16,8 +16,13 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=5000)
 settings.register_profile("short", settings.get_profile("seeded"), max_examples=30)
+settings.register_profile("hasty", settings.get_profile("seeded"), phases=[Phase.generate])
 settings.load_profile("seeded")
 matplotlib.use("agg")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "limits_memory: caps the memory of a process")
 
 
 @pytest.fixture(autouse=True)

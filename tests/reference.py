@@ -9,8 +9,9 @@ def squared_distances(X, centres):
     """Feature j adds into lane j mod 8, and the lanes combine in pairs."""
     X, centres = np.asarray(X, np.float64), np.asarray(centres, np.float64)
     lanes = np.zeros((8, len(X), len(centres)))
-    for j in range(X.shape[1]):
-        lanes[j % 8] += (X[:, j, None] - centres[:, j]) ** 2
+    for j in range(0, X.shape[1], 8):
+        gaps = X.T[j : j + 8, :, None] - centres.T[j : j + 8, None]
+        lanes[: len(gaps)] += gaps * gaps
     while len(lanes) > 1:
         lanes = lanes[0::2] + lanes[1::2]
     return lanes[0]

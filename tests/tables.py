@@ -54,6 +54,28 @@ def rescaled(rng, n, d):
     return blobs(rng, n, d) * rng.choice([1e-40, 1e-25, 1e25])
 
 
+def huge_column(rng, n, d):
+    X = blobs(rng, n, d)
+    X[:, rng.integers(d)] += 10.0 ** rng.integers(2, 10) * rng.integers(-1, 2, n)
+    return X
+
+
+def denormals(rng, n, d):
+    """Half are ordinary. The rest, or their squares, are denormal in float32 or in float64."""
+    tiny = 10.0 ** -rng.choice([19, 21, 23, 40, 44, 158, 310, 322])
+    X = noise(rng, n, d) * np.where(np.arange(n) % 4 < 2, 1, tiny)[:, None]
+    X[1::4] = -X[::4][: len(X[1::4])]  # which puts the middle of the data among the tiny rows
+    return X
+
+
+def half_steps(rng, n, d):
+    """Nearly halfway between int8 levels, so that all of a row's quantising errors line up."""
+    X = rng.integers(-2, 3, (n, d)) + rng.choice([-0.499, 0.499], (n, 1))
+    X[:, 0] = 127
+    X[1::2] = -X[::2][: n // 2]
+    return X
+
+
 KINDS = [
     noise,
     blobs,
@@ -66,6 +88,9 @@ KINDS = [
     outliers,
     heavy_tails,
     rescaled,
+    huge_column,
+    denormals,
+    half_steps,
 ]
 
 

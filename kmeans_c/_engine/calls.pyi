@@ -6,3 +6,5 @@ class Stage(IntEnum):
     ASSIGNED = 2
     CONVERGED = 3
     REFINED = 4
+
+def start_drill(failing: int) -> tuple[int, int]: ...

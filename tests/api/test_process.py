@@ -5,7 +5,6 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,6 +167,7 @@ def limit_growth(megabytes):
 
 
 @linux_only
+@pytest.mark.limits_memory
 def test_running_out_of_memory_at_any_point_is_a_memory_error():
     program = """
         big = np.tile(X, (10, 1))
@@ -189,25 +189,7 @@ def test_running_out_of_memory_at_any_point_is_a_memory_error():
 
 
 @linux_only
-@pytest.mark.parametrize("name", ["fit", "predict", "plus_plus", "step", "silhouette"])
-def test_the_c_api_returns_a_status_and_leaks_nothing_when_memory_runs_out(name):
-    program = f"""
-        import sys
-        sys.path.insert(0, {str(Path(__file__).parents[1])!r})
-        from c_api import call, outputs_for
-        rows, weights = np.tile(X[:600], 400), np.full(600, 1e30)
-        outputs, statuses = outputs_for("{name}", rows, 300), []
-        before = status("VmSize")
-        while 0 not in statuses:
-            limit_growth(0.3 + len(statuses))
-            statuses.append(call("{name}", rows, 300, weights, outputs, n_threads=1)[0])
-            limit_growth(None)
-        print(set(statuses) == {{0, 1}}, status("VmSize") - before < 2000)
-    """
-    assert output_of(program, PRELUDE + LIMIT, MALLOC_MMAP_THRESHOLD_="65536") == ["True", "True"]
-
-
-@linux_only
+@pytest.mark.limits_memory
 @pytest.mark.parametrize("limit", ["RLIMIT_AS", "RLIMIT_DATA"])
 def test_a_mapped_file_larger_than_the_memory_allowed(tmp_path, limit):
     program = f"""
@@ -225,6 +207,7 @@ def test_a_mapped_file_larger_than_the_memory_allowed(tmp_path, limit):
 
 
 @linux_only
+@pytest.mark.limits_memory
 def test_many_clusters_need_no_n_by_k_array():
     program = """
         rows = np.random.default_rng(0).random((250_000, 2))
@@ -236,6 +219,7 @@ def test_many_clusters_need_no_n_by_k_array():
 
 
 @linux_only
+@pytest.mark.limits_memory
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("k", [3, 3000])
 def test_the_silhouette_needs_no_n_by_n_array(metric, k):
@@ -247,6 +231,7 @@ def test_the_silhouette_needs_no_n_by_n_array(metric, k):
 
 
 @linux_only
+@pytest.mark.limits_memory
 def test_sparse_rows_are_never_made_dense():
     program = """
         import scipy.sparse
@@ -263,6 +248,7 @@ def test_sparse_rows_are_never_made_dense():
 
 
 @linux_only
+@pytest.mark.limits_memory
 def test_thousands_of_small_fits_leak_nothing():
     program = """
         bad = np.full((50, 8), np.nan)

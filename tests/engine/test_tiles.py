@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 import reference
 import tables
+from campaign import assert_bounds_hold, screen
 from kmeans_c._engine import probes
 from paths import SCREENED, forced
 
@@ -21,15 +22,6 @@ def test_distances_have_the_reference_bits(isa, problem):
     assert_array_equal(probes.distances(X, rows, centres, targets), expected)
 
 
-def screen(X, centres, weights, copied):
-    distances = np.sqrt(reference.squared_distances(X[: probes.tile_rows()], centres))
-    weights = np.ones(len(X)) if weights is None else weights
-    reach = np.median(distances, axis=1)
-    with np.errstate(all="ignore"):
-        said = probes.screen_tile(X, centres, reach, weights, copied)
-    return said, distances, weights[: len(distances)]
-
-
 @pytest.mark.parametrize(("kernels", "precision"), SCREENED)
 @given(tables.problems())
 def test_screen_bounds_hold(kernels, precision, problem):
@@ -37,21 +29,7 @@ def test_screen_bounds_hold(kernels, precision, problem):
     rng = np.random.default_rng(seed)
     centres = (X[rng.integers(len(X), size=k)] + X[rng.integers(len(X), size=k)]) / 2
     with forced(kernels, precision):
-        said, distances, weights = screen(X, centres, weights, copied=seed % 2)
-
-    is_best = np.arange(k) == said["best"][:, None]
-    certain = said["upper"] < said["lower"]
-    assert (distances.min(axis=1) <= said["upper"]).all()
-    assert (distances[is_best] <= said["upper"])[certain].all()
-    assert (is_best | (distances >= said["lower"][:, None])).all()
-
-    assert said["candidates"][distances == distances.min(axis=1, keepdims=True)].all()
-    assert (said["candidates"] | (distances >= said["rest"][:, None])).all()
-
-    assert said["marked"][distances <= said["reach"][:, None]].all()
-    if np.isfinite(said["error"]).all():
-        gain = weights @ np.maximum(said["reach"][:, None] ** 2 - distances**2, 0)
-        assert (abs(gain - said["gain"]) <= said["error"] + 1e-5 * gain).all()
+        assert_bounds_hold(X, centres, weights, copied=seed % 2)
 
 
 @pytest.mark.parametrize(("kernels", "precision"), SCREENED)
@@ -79,6 +57,21 @@ def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
         assert_array_equal(np.flatnonzero(said["candidates"].all(axis=1)), [2])
         centres[3, 0] = poison
         assert screen(X, centres, None, copied=False)[0]["candidates"].all()
+
+
+def test_bounds_from_a_reference_distance_enclose_it():
+    rng = np.random.default_rng(0)
+    for square in [0, *10.0 ** rng.uniform(-60, 60, 3000)]:
+        below, above = probes.bounds_of(square, 0.125)
+        assert below < np.sqrt(square) / 8 < above
+
+
+@pytest.mark.parametrize("k", [2, 3, 500])
+def test_a_gap_closes_by_the_drift_of_its_centre_and_of_any_other(k):
+    for shifts in np.random.default_rng(k).random((1000 // k, k)):
+        drifts = np.array([probes.bounds_of(shift, 1)[1] for shift in shifts])
+        exact = drifts + np.where(np.eye(k), 0, drifts).max(axis=1)
+        assert ((exact <= probes.closing(shifts)) & (probes.closing(shifts) < exact + 1e-5)).all()
 
 
 @pytest.mark.parametrize("n", tables.ROWS)
