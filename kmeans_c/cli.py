@@ -26,6 +26,8 @@ Header = Annotated[int | None, Option(min=0, help="The header's row, from 1; or 
 Separator = Annotated[str | None, Option(help="The character between cells.")]
 Sheet = Annotated[str | None, Option(help="The sheet of an xlsx file.")]
 
+_FLAGS = ("--json", "--isolate", "--no-isolate")  # the options that take no value
+
 
 def run(arguments: list[str]) -> int:
     for stream in sys.stdout, sys.stderr:
@@ -49,7 +51,7 @@ def _spread(arguments: list[str]) -> list[str]:
         if not word.startswith("-"):
             if has_file and spread[-2] in ("--columns", "--exclude", "--asinh"):
                 spread.append(spread[-2])
-            has_file |= len(spread) == 1
+            has_file |= bool(spread) and (spread[-1] in _FLAGS or not spread[-1].startswith("-"))
         spread.append(word)
     return spread
 

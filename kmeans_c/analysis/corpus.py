@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from .columns import find_names
-from .files import Reading, Table, as_table, decode, naming_file
+from .delimited import decode
+from .files import Reading, Table, as_table, naming_file
 from .limits import MOST_BYTES, check_count
 from .numbers import as_text, is_missing
 

@@ -48,7 +48,7 @@ def test_segment_save_and_assign(command, tmp_path):
 @pytest.mark.parametrize("joint", [" ", ",", " --columns "])
 def test_json_and_columns(command, joint):
     said = json.loads(
-        command(f"segment ten.csv --columns monthly_spend{joint}tenure_months -k 2 --json")
+        command(f"segment -k 2 ten.csv --columns monthly_spend{joint}tenure_months --json")
     )
     assert (said["k"], len(said["profile"]), len(said["labels"])) == (2, 2, 10)
     assert "visits_per_month: excluded, so in the profile only." in said["decisions"]

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from kmeans_c.analysis.columns import read_columns
+from kmeans_c.analysis.delimited import separator_of
 from kmeans_c.analysis.files import as_table
 from tables import CUSTOMERS
 
@@ -114,6 +115,11 @@ def test_a_large_file(tmp_path, ending):
     assert len(columns["rate"]) == 75_000
     with pytest.raises(ValueError, match="quotation mark"):
         read(tmp_path, f'{header}\n{rows * 15_000}a,1,2,"3\nb,1,2,3\n')
+
+
+def test_the_separator_of_very_long_lines():
+    line = "\t".join(str(1000 + j % 977) for j in range(18_000))
+    assert separator_of(f"{line}\n" * 9) == "\t"
 
 
 def test_no_header(tmp_path):
