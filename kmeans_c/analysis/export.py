@@ -63,7 +63,7 @@ def _inert(cells: pd.Series[Any]) -> pd.Series[Any]:
 
 def _write_workbook(cells: pd.DataFrame, table: Table, path: Path) -> None:
     import openpyxl  # slow, and seldom needed
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, KNOWN_TYPES, WriteOnlyCell
 
     cells = cells.astype(object)
     for column in read_columns(table):  # numbers are of more use there as numbers
@@ -75,7 +75,8 @@ def _write_workbook(cells: pd.DataFrame, table: Table, path: Path) -> None:
     sheet = book.create_sheet()
 
     def cell(value: Any) -> Any:
-        if not isinstance(value, str) and getattr(value, "tzinfo", None) is None:
+        is_native = isinstance(value, KNOWN_TYPES) and not isinstance(value, str)
+        if is_native and getattr(value, "tzinfo", None) is None:
             return value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
         text.data_type = "s"

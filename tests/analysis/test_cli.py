@@ -76,6 +76,12 @@ def test_text_stays_text(command):
     assert [(it.value, it.data_type) for it in cells[3:]] == [(3, "n"), ("=1+1", "s"), (0, "n")]
 
 
+def test_what_xlsx_has_no_type_for_is_written_as_text(command):
+    pd.read_csv("ten.csv").assign(tags=[[1, 2]] * 10).to_parquet("in.parquet")
+    command("segment in.parquet --out out.xlsx")
+    assert pd.read_excel("out.xlsx").iloc[0].tolist() == [1, 120, 2, 3, "[1 2]", 0]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
