@@ -3,9 +3,7 @@
 Run as a module, it answers one request in a process of its own.
 """
 
-import json
 import os
-import sys
 import tempfile
 import time
 from itertools import cycle
@@ -14,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from .tables import figure, print_table
-from .timing import best_time, in_own_process, nearest
+from .timing import best_time, nearest
+from .workers import ask_once, serving
 
 D, K, ITERATIONS, BLOCK = 12, 25, 20, 500_000
 WORKER_BYTES = 500_000_000
@@ -84,17 +83,16 @@ def on_dask(peer_python: str | None) -> None:
     runs += [("dask_ml.cluster", 3_000_000, peer_python)] if peer_python else []
     rows = []
     for module, n, python in runs:
-        seconds, inertia = in_own_process("cluster", ["lloyd", module, n], python)
+        seconds, inertia = ask_once("cluster", "lloyd", module, n, python=python)
         each = 1e9 * seconds / n / ITERATIONS
         rows.append([module, f"{n:,}", figure(seconds), figure(each), f"{inertia:.6g}"])
     print_table(
         ["`dask`", "rows", "seconds", "ns a row and iteration", "first block's inertia"], rows
     )
-    seconds, ratio, survived = in_own_process("cluster", ["short_of_memory"])
+    seconds, ratio, survived = ask_once("cluster", "short_of_memory")
     restarts = "no worker" if survived else "A WORKER"
     print(f"Parquet of {ratio:.1f}x the workers' memory: {seconds:.0f} s, {restarts} restarted.\n")
 
 
 if __name__ == "__main__":
-    name, *arguments = json.load(sys.stdin)
-    print(json.dumps({it.__name__: it for it in (lloyd, short_of_memory)}[name](*arguments)))
+    serving(lloyd, short_of_memory)

@@ -8,11 +8,13 @@ import numpy as np
 
 from .cluster import on_dask
 from .end_to_end import end_to_end
+from .features import features
 from .libraries import LIBRARIES, OURS
 from .refinement import refinement
 from .resources import PER_LANE, SCREENS, Limits
 from .tables import figure, print_table
-from .timing import Case, can_do, in_own_process, measure
+from .timing import Case, can_do, measure
+from .workers import ask_once
 from .workloads import WORKLOADS, cached
 
 DENSE = [name for name in WORKLOADS if not WORKLOADS[name].sparse]
@@ -26,17 +28,18 @@ TABLES = [
     ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
     ("resources", DENSE),
 ]
-JOBS = [*dict(TABLES), "refine", "segment", "dask"]
+JOBS = [*dict(TABLES), "refine", "segment", "dask", "features"]
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
     seeds = 10 if job in ("minibatch", "bisecting") else 3
     cases = [Case(job, str(cached(name)), WORKLOADS[name].k, seeds) for name in workloads]
-    timings = {
-        library: measure(library, cases, python)
+    able = {
+        library: python
         for library, python in pythons.items()
         if can_do(library, job) and (LIBRARIES[library].sparse or workloads[0] in DENSE)
     }
+    timings = measure(able, cases)
     peers = [library for library in timings if library != OURS and LIBRARIES[library].exact]
     rows, ratios = [], []
     for i, name in enumerate(workloads):
@@ -50,19 +53,19 @@ def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> N
 
 
 def resources(workloads: list[str]) -> None:
-    machine = Limits(*in_own_process("resources", ["limits"]))
+    machine = Limits(*ask_once("resources", "limits"))
     print(f"Limits: {machine.flops / 1e9:.0f} GFLOP/s in float32, {machine.bytes / 1e9:.0f} GB/s\n")
     rows = []
     for name in workloads:
         path, k = str(cached(name)), WORKLOADS[name].k
         X = np.load(path, mmap_mode="r")
-        seconds, precision = in_own_process("resources", ["one_pass", path, k])
+        seconds, precision = ask_once("resources", "one_pass", path, k)
         floors = {
             "arithmetic": 2 * X.size * k / (machine.flops * PER_LANE[precision]),
             "memory": X.nbytes / machine.bytes,
         }
         limit = max(floors, key=floors.__getitem__)
-        extra = in_own_process("resources", ["extra_memory", path, k])
+        extra = ask_once("resources", "extra_memory", path, k)
         share, megabytes = floors[limit] / seconds, (X.nbytes / 1e6, extra / 1e6)
         rows.append([name, SCREENS[precision], limit, f"{share:.0%}", *map(figure, megabytes)])
     print_table(["workload", "screen", "limit", "share reached", "X, MB", "fit's extra, MB"], rows)
@@ -95,6 +98,8 @@ def main() -> None:
         end_to_end()
     if "dask" in options.jobs:
         on_dask(options.dask_ml)
+    if "features" in options.jobs:
+        features()
 
 
 if __name__ == "__main__":

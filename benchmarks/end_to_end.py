@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .sweep import generate
 from .tables import figure, print_table
-from .timing import peer_environment
+from .workers import peer_environment
 
 SCRIPT = """
 import sys, pandas

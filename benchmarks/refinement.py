@@ -45,7 +45,7 @@ def compare(sets: dict[str, tuple[Data, int]], peers: list[str], seeds: int) -> 
         for i, (X, k) in enumerate(sets.values()):
             cases.append(Case("refine", f"{folder}/{i}.npy", k, seeds))
             np.save(cases[-1].path, X)
-        timings = [measure(library, cases) for library in [OURS, *peers]]
+        timings = measure(dict.fromkeys([OURS, *peers]), cases).values()
     rows, ratios = [], []
     for name, (ours, *others) in zip(sets, zip(*timings, strict=True), strict=True):
         ratios.append(min(other.seconds for other in others) / ours.seconds)

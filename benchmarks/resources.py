@@ -1,16 +1,12 @@
-"""What one full pass makes of the machine, and the memory that a fit takes.
+"""What one full pass makes of the machine, and the memory that a fit takes."""
 
-Run as a module, it answers one request in a process of its own.
-"""
-
-import json
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .timing import best_time
+from .workers import serving
 
 # Products per 32-bit lane, by the engine's precision: int8, int16, float32, exact.
 PER_LANE = [4, 2, 1, 0.5]
@@ -57,6 +53,4 @@ def extra_memory(path: str, k: int) -> int:
 
 
 if __name__ == "__main__":
-    name, *arguments = json.load(sys.stdin)
-    measures = {function.__name__: function for function in (limits, one_pass, extra_memory)}
-    print(json.dumps(measures[name](*arguments)))
+    serving(limits, one_pass, extra_memory)

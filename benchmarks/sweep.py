@@ -66,8 +66,8 @@ def ratios_for(variant: Variant, folder: str) -> list[float]:
         cases.append(Case("fit", f"{folder}/{i}.npy", k, seeds=1))
         np.save(cases[-1].path, generate(variant.kind, n, d, k).astype(variant.dtype))
     # Only we are held to AVX2: the peers keep all that the machine has.
-    ours = measure(OURS, cases, **({"KMEANS_C_ISA": variant.isa} if variant.isa else {}))
-    peers = [measure(peer, cases) for peer in PEERS]
+    settings = {"KMEANS_C_ISA": variant.isa} if variant.isa else {}
+    ours, *peers = measure(dict.fromkeys([OURS, *PEERS]), cases, **settings).values()
     return [min(peer[i].seconds for peer in peers) / ours[i].seconds for i in range(len(cases))]
 
 

@@ -1,13 +1,8 @@
-"""Time one library in a process of its own, since thread pools slow each other down."""
+"""Timing a job. The libraries take turns at each case, so that a ratio's two times are close."""
 
-import json
 import math
-import os
-import subprocess
-import sys
 import time
-import warnings
-from pathlib import Path
+from contextlib import ExitStack
 from statistics import mean
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +11,7 @@ from scipy.sparse import issparse
 
 from .libraries import LIBRARIES, Timed
 from .tables import figure
+from .workers import serving, worker
 from .workloads import Data, load
 
 MIN_SECONDS = 0.5  # repeat a call for at least this long...
@@ -52,31 +48,20 @@ def can_do(library: str, job: str) -> bool:
     return getattr(LIBRARIES[library], method_name(job), None) is not None
 
 
-def peer_environment() -> dict[str, str]:
-    """Without the settings that pin OpenBLAS to an older processor's kernels."""
-    pins = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    return {name: value for name, value in os.environ.items() if name not in pins}
-
-
-def in_own_process(module: str, request: Any, python: str | None = None, **settings: str) -> Any:
-    """Send JSON to a module of this package, and return the JSON on its last line."""
-    done = subprocess.run(
-        [python or sys.executable, "-m", f"{__package__}.{module}"],
-        input=json.dumps(request),
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-        cwd=Path(__file__).parent.parent,
-        env=peer_environment() | settings,
-    )
-    return json.loads(done.stdout.splitlines()[-1])
-
-
 def measure(
-    library: str, cases: list[Case], python: str | None = None, **settings: str
-) -> list[Timing]:
-    answers = in_own_process("timing", [library, cases], python, **settings)
-    return [Timing(*answer) for answer in answers]
+    pythons: dict[str, str | None], cases: list[Case], **settings: str
+) -> dict[str, list[Timing]]:
+    """`pythons` names the libraries, each with the interpreter that has it, or None for this."""
+    timings: dict[str, list[Timing]] = {library: [] for library in pythons}
+    with ExitStack() as stack:
+        workers = {
+            library: stack.enter_context(worker("timing", python, **settings))
+            for library, python in pythons.items()
+        }
+        for case in cases:
+            for library, ask in workers.items():
+                timings[library].append(Timing(*ask("run_case", library, *case)))
+    return timings
 
 
 def best_time(call: Timed, patience: float = 1) -> tuple[float, Any]:
@@ -118,33 +103,23 @@ def calls_for(library: Any, case: Case) -> list[Timed]:
     return [prepare(X[:1] if case.job == "row" else X, start)]
 
 
-def run_case(library: Any, case: Case) -> tuple[float, list[Any]]:
-    """The mean over seeds of the best time, and what was found."""
-    calls = calls_for(library, case)
+def run_case(name: str, *request: Any) -> Timing:
+    """The means over seeds of the best time, and of the quality of what was found."""
+    case = Case(*request)
+    calls = calls_for(LIBRARIES[name](), case)
     patience = min(1, 3 / len(calls))
     try:
         times, results = zip(*(best_time(call, patience) for call in calls), strict=True)
     except RuntimeError:  # intelex fails so on some sparse fits
-        return math.inf, []
-    return mean(times), [] if method_name(case.job) in ("predict", "transform") else list(results)
+        return Timing(math.inf, None)
+    if method_name(case.job) in ("predict", "transform"):
+        return Timing(mean(times), None)
+    return Timing(mean(times), mean(quality_of(result, case) for result in results))
 
 
 def quality_of(result: Any, case: Case) -> float:
     return float(result) if np.isscalar(result) else nearest(load(case.path), result)[1]
 
 
-def main() -> None:
-    warnings.simplefilter("ignore")
-    name, requests = json.load(sys.stdin)
-    library, cases = LIBRARIES[name](), [Case(*request) for request in requests]
-    # Inertias come last, so that BLAS threads are not spinning while a clock runs.
-    runs = [run_case(library, case) for case in cases]
-    timings = [
-        Timing(seconds, mean(quality_of(result, case) for result in found) if found else None)
-        for case, (seconds, found) in zip(cases, runs, strict=True)
-    ]
-    print(json.dumps(timings))
-
-
 if __name__ == "__main__":
-    main()
+    serving(run_case)

@@ -31,3 +31,4 @@ cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t most,
                         bint remembers) noexcept nogil
 cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil
 cdef void reassign(Assigner* it, const double* shifts) noexcept nogil
+cdef double inertia(const Assigner* it, double* each) noexcept nogil

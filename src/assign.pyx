@@ -10,6 +10,7 @@ from .bounds cimport (
 from .calls cimport Call, allocate, new_counts, new_ints
 from .costs cimport MAX_GROUPS, group_count, pass_cycles
 from .direct cimport Nearest, nearest_of
+from .distance cimport measure
 from .handicap cimport handicap_tile
 from .recheck cimport Recheck, challenge, settle
 from .rows cimport MAX_BLOCK, Data, block_rows, some_rows
@@ -90,6 +91,11 @@ cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
     prepare(it)
     it.moves.total = 0
     run(call, reassign_block, it, data.blocks, pass_cycles(&data.rows, it.centres.n) / 2)
+
+
+cdef double inertia(const Assigner* it, double* each) noexcept nogil:
+    """Of the present labels. Also fills in `each` row's squared distance, unless that is NULL."""
+    return measure(it.screen.call, it.screen.data, &it.screen.targets, it.labels, each)
 
 
 cdef void prepare(Assigner* it) noexcept nogil:

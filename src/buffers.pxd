@@ -27,7 +27,7 @@ cdef inline Rows dense_view(array) except *:
     try:
         if view.ndim != 2 or view.len == 0 or view.format[strlen(view.format) - 1] not in b"df":
             raise TypeError("Expected a non-empty matrix of float64 or float32.")
-        return dense_rows(view.buf, view.shape[0], view.shape[1], view.itemsize == 4)
+        return dense_rows(start_of(&view), view.shape[0], view.shape[1], view.itemsize == 4)
     finally:
         PyBuffer_Release(&view)
 
@@ -41,6 +41,12 @@ cdef inline void* data_of(array, Py_ssize_t size) except? NULL:
     try:
         if view.len != size:
             raise ValueError(f"Expected an array of {size} bytes, got {view.len}.")
-        return view.buf
+        return start_of(&view)
     finally:
         PyBuffer_Release(&view)
+
+
+cdef inline void* start_of(const Py_buffer* view) except? NULL:
+    if view.len and <size_t>view.buf & (view.itemsize - 1):
+        raise ValueError("Expected an array that is aligned to the size of its items.")
+    return view.buf

@@ -3,12 +3,12 @@
 from libc.string cimport memcpy, memset
 
 from . cimport seeding
+from .assign cimport inertia
 from .calls cimport (
     REFINED, SEEDED, Call, Progress, begin_call, end_call, new_doubles, new_ints, new_rows,
     release, report,
 )
 from .costs cimport Demand, pass_cycles
-from .distance cimport measure
 from .lloyd cimport Lloyd, lloyd, open_lloyd
 from .random cimport Random, open_random
 from .refine cimport Refiner, breathing_depth, open_refiner, refine
@@ -81,8 +81,7 @@ cdef void run_once(const Settings* settings, Seeder* seeder, Lloyd* iterations, 
     if settings.verbose:
         report(screen.call, Progress(SEEDED, 0, 0, 0, 0, 0))
     result.n_iter = lloyd(iterations, &result.centres, result.labels, labelled, settings.verbose)
-    result.inertia = measure(screen.call, screen.data, &screen.targets, result.labels,
-                             result.squares)
+    result.inertia = inertia(&iterations.assigner, result.squares)
     if settings.refine:
         result.inertia = refine(refiner, &result.centres, result.inertia)
         if settings.verbose:

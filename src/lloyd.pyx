@@ -1,8 +1,7 @@
 """Lloyd's algorithm."""
 
-from .assign cimport assign, open_assigner, reassign
+from .assign cimport assign, inertia, open_assigner, reassign
 from .calls cimport ASSIGNED, CONVERGED, Call, Progress, report
-from .distance cimport measure
 from .update cimport expect_jumps, open_updater, update
 
 
@@ -15,25 +14,21 @@ cdef Py_ssize_t lloyd(Lloyd* it, Rows* centres, int32_t* labels, bint labelled,
 
 cdef Py_ssize_t iterate(Lloyd* it, Rows* centres, double tolerance, bint afresh,
                         bint verbose) noexcept nogil:
-    cdef Screen* screen = it.assigner.screen
-    cdef Call* call = screen.call
+    cdef Call* call = it.assigner.screen.call
     cdef Py_ssize_t iteration, moved
-    cdef double inertia, shift
+    cdef double shift
 
     for iteration in range(it.max_iter):
         moved = it.assigner.moves.total
         if verbose:
-            inertia = measure(call, screen.data, &screen.targets, it.assigner.labels, NULL)
-            report(call, Progress(ASSIGNED, iteration, moved, inertia, 0, 0))
+            report(call, Progress(ASSIGNED, iteration, moved, inertia(&it.assigner, NULL), 0, 0))
 
         shift = update(&it.updater, centres, afresh and iteration == 0)
-        if call.status:
-            break
         if shift != 0:
             reassign(&it.assigner, it.updater.shifts)
 
         # When no row moves no centre does, so this is also the test for a fixed point.
-        if shift <= tolerance:
+        if shift <= tolerance or call.status:
             if verbose:
                 report(call, Progress(CONVERGED, iteration, moved, 0, shift, tolerance))
             return iteration + 1

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy, memset
 
-from .assign cimport Assigner, assign, open_assigner
+from .assign cimport Assigner, assign, inertia, open_assigner
 from .calls cimport begin_call, end_call, new_doubles
 from .centres cimport note_norms, with_norms
 from .costs cimport Demand, pass_cycles
@@ -61,7 +61,7 @@ cdef Status lloyd_step(const Rows* rows, const double* weights, Rows* centres, b
     assign(&assigner, centres, labels, labelled=False)
     outcome.shift = update(&updater, centres, afresh=True)
     note_norms(&call, &screen.targets)
-    outcome.inertia = measure(&call, &data, &screen.targets, labels, NULL)
+    outcome.inertia = inertia(&assigner, NULL)
     return end_call(&call)
 
 

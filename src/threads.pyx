@@ -10,6 +10,7 @@ cdef extern from "system.h" nogil:
     const char* KC_OPENMP
     bint kc_threads_lost
     int kc_guard_fork()
+    double kc_seconds()
     int omp_get_max_threads()
     int omp_get_num_procs()
 
@@ -17,6 +18,12 @@ cdef extern from "system.h" nogil:
 # Below these estimates, waking a team, or meeting at a barrier, costs more than it saves.
 cdef double CYCLES_WORTH_A_THREAD = 100_000
 cdef double CYCLES_WORTH_A_BARRIER = 15_000
+
+# A team waits for its last thread, which on a busy machine may get no core for a whole time
+# slice. So once a thread has come late, short loops do without a team for a while.
+cdef double LATE_SECONDS = 0.001
+cdef double CYCLES_WORTH_A_WAIT = 10_000_000
+cdef double crowded_until = 0
 
 cdef int cpu_quota = 1 << 30
 
@@ -45,7 +52,7 @@ cdef void run(Call* call, Task task, void* job, Py_ssize_t count, double cycles)
     """Call `task` for each index below `count`, in any order, until the call fails."""
     cdef Py_ssize_t index
     cdef int share
-    if call.threads == 1 or count == 1 or cycles < CYCLES_WORTH_A_BARRIER:
+    if call.threads == 1 or count == 1 or not worth_a_team(cycles):
         for index in range(count):
             if not keep_going(call, 0):
                 return
@@ -58,8 +65,23 @@ cdef void run(Call* call, Task task, void* job, Py_ssize_t count, double cycles)
     for share in range(call.threads):
         call.shares[share].next = count * share // call.threads
         call.shares[share].end = count * (share + 1) // call.threads
+    cdef double summoned = kc_seconds()
     with parallel(num_threads=call.threads):
+        note_arrival(summoned)
         work(call, task, job, threadid())
+
+
+cdef inline bint worth_a_team(double cycles) noexcept nogil:
+    return cycles >= CYCLES_WORTH_A_BARRIER and (
+        cycles >= CYCLES_WORTH_A_WAIT or not 0 < crowded_until - kc_seconds() < 1
+    )
+
+
+cdef inline void note_arrival(double summoned) noexcept nogil:
+    global crowded_until
+    cdef double delay = kc_seconds() - summoned
+    if delay > LATE_SECONDS:
+        crowded_until = summoned + min(20 * delay, 0.5)
 
 
 cdef void work(Call* call, Task task, void* job, int thread) noexcept nogil:

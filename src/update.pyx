@@ -2,10 +2,11 @@
 
 from libc.string cimport memset
 
+from .assign cimport inertia
 from .bounds cimport forget
 from .calls cimport Call, keep_going, new_doubles
 from .centres cimport move_centre
-from .distance cimport measure, weighted_total
+from .distance cimport weighted_total
 from .masses cimport Masses, close_masses, largest, open_masses, remove_row, summarise_all
 from .rows cimport ceil_div
 from .sums cimport (
@@ -109,7 +110,7 @@ cdef void refill_empty_clusters(Updater* it) noexcept nogil:
         return
     cdef Masses far
     open_masses(&far, sums.call, sums.data, by_peak=True)
-    measure(sums.call, sums.data, &it.assigner.screen.targets, labels, far.values)
+    inertia(it.assigner, far.values)
     summarise_all(&far)
     while empty < it.centres.n and keep_going(sums.call, 0):
         row = largest(&far)

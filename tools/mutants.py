@@ -37,7 +37,7 @@ MUTANTS = [
      "f_load(upper + i), f_mul(own, f_set(0.99f)))"),
     ("triangle: group's drift", "bounds.pyx", "max(most[0], bounds.drift[c])",
      "max(most[0], 0.9 * bounds.drift[c])"),
-    ("triangle: a gap's closing", "bounds.pyx", "first + min(second,", "first + 0.99 * min(second,"),
+    ("triangle: a gap's closing", "bounds.pyx", "+ min(second,", "+ 0.99 * min(second,"),
     ("triangle: a recheck's loser", "recheck.pxd", "bound_below(max(distance, best),",
      "bound_below(1.1 * max(distance, best),"),
     ("rounding: upper bound", BOUNDS, "f_set(1 + 0x1p-22f)", "f_set(1.0f)"),
@@ -63,7 +63,7 @@ def python(*arguments: str, check: bool) -> str:
 
 def first_failure() -> str | None:
     python("setup.py", "build_ext", "--inplace", check=True)
-    quickest_first = [f"tests/engine/test_{name}.py" for name in ("tiles", "sparse", "campaign")]
+    quickest_first = [f"tests/engine/test_{name}.py" for name in ("campaign", "sparse", "tiles")]
     said = python("-m", "pytest", "-xq", "--hypothesis-profile=hasty", *quickest_first,
                   "tests/engine/test_contract.py", check=False)  # fmt: skip
     if failed := re.search(r"^FAILED \S+::(\w+)", said, re.MULTILINE):
@@ -75,8 +75,9 @@ def first_failure() -> str | None:
 def main(wanted: list[str]) -> int:
     for name in "src", "kmeans_c", "tests":
         shutil.copytree(ROOT / name, COPY / name, dirs_exist_ok=True, copy_function=shutil.copy)
-    for name in "setup.py", "pyproject.toml", "README.md", "LICENSE":
+    for name in "pyproject.toml", "README.md", "LICENSE":
         shutil.copy(ROOT / name, COPY)
+    (COPY / "setup.py").write_text((ROOT / "setup.py").read_text().replace("-O3", "-O1"))
     if failure := first_failure():
         sys.exit(f"{failure} fails with no bound shrunk.")
     survivors = 0

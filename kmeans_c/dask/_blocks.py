@@ -145,7 +145,8 @@ def _run[T](
 ) -> T | None:
     if len(rows) == 0:
         return None
-    rows = aligned(rows)
+    rows = aligned(rows)  # an array that came in a message may lie anywhere in it
+    shared = tuple(aligned(it) if isinstance(it, np.ndarray) else it for it in shared)
     if weights is not None:
         weights = aligned(np.ldexp(weights, -exponent) if exponent else weights)
     try:

@@ -23,7 +23,7 @@
 #define DOUBLE_ACCUMULATORS 4
 
 typedef __m256 vf, vm, v8;
-typedef int32_t vi __attribute__((vector_size(32)));
+typedef uint32_t vi __attribute__((vector_size(32)));
 typedef struct { __m256d low, high; } vd;
 
 #define i_load(p) _mm256_loadu_si256((const __m256i *)(p))

@@ -23,7 +23,7 @@
 typedef __m512 vf;
 typedef __mmask16 vm;
 /* Not __m512i, whose 64-bit lanes make GCC copy every accumulator on every pass. */
-typedef int32_t vi __attribute__((vector_size(64)));
+typedef uint32_t vi __attribute__((vector_size(64)));
 typedef __m512d vd;
 typedef __m256 v8;
 
@@ -86,7 +86,7 @@ INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)
 INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)
 {
     vi lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    _mm512_storeu_si512(list, _mm512_maskz_compress_epi32(bits, (__m512i)(lanes + first)));
+    _mm512_storeu_si512(list, _mm512_maskz_compress_epi32(bits, (__m512i)(lanes + (uint32_t)first)));
     return __builtin_popcount(bits);
 }
 

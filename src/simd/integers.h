@@ -1,4 +1,4 @@
-/* Operations on vi, LANES 32-bit integers, as GCC's and Clang's vector operators.
+/* Operations on vi, LANES 32-bit integers that wrap around, as GCC's and Clang's vector operators.
  * A kernel set with integer screens adds these:
  *
  *   i_set, i_to_float, f_round (to nearest), f_abs, f_div

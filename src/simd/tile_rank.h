@@ -18,8 +18,9 @@
  *
  * Only 0.8 A and about g / 2 are needed. The rest covers the rounding of these formulas
  * and of the reference distance, so that a gap between bounds is a gap between reference
- * distances. Small floors on A and R cover underflow. A lane that could overflow, or
- * holds a NaN, is not `sound`: its bounds are 0 and infinity. */
+ * distances. Underflow moves s by less than 2^-100, and so its root by less than the
+ * floor on R. A lane that could overflow, or holds a NaN, is not `sound`: its bounds are
+ * 0 and infinity. */
 
 typedef struct {
     vf half_norm, absolute, residual;
@@ -32,7 +33,7 @@ INLINE margin margin_of(const kc_scored *scored, int at)
     margin m;
     m.relative = scored->error.relative;
     m.half_norm = f_load(scored->tile + KC_HALF_NORM * TILE + at);
-    m.absolute = f_muladd(m.half_norm, f_set(2 * m.relative), f_set(0x1p-80f));
+    m.absolute = f_mul(m.half_norm, f_set(2 * m.relative));
     vf residuals = f_add(f_load(scored->tile + KC_RESIDUAL * TILE + at), f_set(scored->error.residual));
     m.residual = f_muladd(residuals, f_set(1 + m.relative), f_set(0x1p-38f));
     m.sound = f_less(f_add(m.half_norm, m.residual), f_set(0x1p100f));

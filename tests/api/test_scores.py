@@ -52,6 +52,18 @@ def test_silhouettes_of_many_pieces(form, metric, dtype, tolerance, d, k, offset
     assert_array_equal(one, three)
 
 
+@each_form
+@pytest.mark.parametrize("seed", range(4))
+def test_tiny_clusters_among_large_ones(form, seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([1, 1, 2, 3, 15, 16, 31, 32, 33, 130], 30)
+    labels = rng.permutation(np.repeat(np.arange(30), sizes))
+    rows, copies = tables.blobs(rng, len(labels), 3), rng.integers(3, size=len(labels))
+    values = silhouette_samples(form(rows), labels, sample_weight=copies)
+    expected = reference.silhouettes(rows.repeat(copies, axis=0), labels.repeat(copies))
+    assert_allclose(values.repeat(copies), expected, atol=1e-9, rtol=0)
+
+
 def test_three_points():
     assert_allclose(silhouette_samples([[0], [1], [10]], [1, 1, 3]), [0.9, 8 / 9, 0])
 

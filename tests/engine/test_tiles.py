@@ -47,7 +47,7 @@ def test_screen_bounds_are_tight(kernels, precision, d, offset):
 
 
 @pytest.mark.parametrize(("kernels", "precision"), SCREENED)
-@pytest.mark.parametrize("poison", [np.nan, np.inf, 1e30])
+@pytest.mark.parametrize("poison", [np.nan, np.inf, 1e30, 1e17])
 def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
     X = tables.noise(np.random.default_rng(0), 1000, 20)
     centres = X[50:55].copy()
@@ -55,6 +55,7 @@ def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
     with forced(kernels, precision), np.errstate(invalid="ignore"):
         said = screen(X, centres, None, copied=False)[0]
         assert_array_equal(np.flatnonzero(said["candidates"].all(axis=1)), [2])
+        assert (said["lower"][2], said["upper"][2]) == (0, np.inf)
         centres[3, 0] = poison
         assert screen(X, centres, None, copied=False)[0]["candidates"].all()
 
