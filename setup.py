@@ -34,7 +34,8 @@ UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trappi
 UNIX_FLAGS += ["-Wno-unused-function"]
 LINK_FLAGS = ["-fsanitize=address,undefined,float-cast-overflow"] if SANITIZE else []
 if SANITIZE:  # Python's own flags define signed overflow, which would hide it
-    UNIX_FLAGS += [*LINK_FLAGS, "-O1", "-g1", "-fno-sanitize-recover=all", "-fstrict-overflow"]
+    UNIX_FLAGS += [*LINK_FLAGS, "-O2", "-g1", "-fno-sanitize-recover=all", "-fstrict-overflow"]
+    UNIX_FLAGS += ["-fno-sanitize-address-use-after-scope"]  # it keeps every vector in memory
 
 
 def extensions() -> list[Extension]:

@@ -7,7 +7,7 @@ the same, it takes the library too, so that one function serves both.
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -91,7 +91,8 @@ SHARED: dict[str, Callable[..., Timed]] = {
 
 
 def from_c(ours: Any, X: Data, k: int, folder: Path) -> Timed:
-    from tests.c_api import call, outputs_for
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from c_api import call, outputs_for
 
     return partial(call, "fit", X, k, None, outputs_for("fit", X, k))
 
@@ -140,16 +141,19 @@ def seconds(name: str, feature: str, n: int, d: int, k: int) -> float:
         return best_time(OURS_ALONE[feature](library.api, X, k, Path(folder)))[0]
 
 
-def features() -> None:
-    table = []
+def timings() -> Iterator[list[str]]:
     with worker("features") as ours, worker("features") as peer:
         for feature in SHARED | OURS_ALONE:
-            table.append([feature])
+            cells = [feature]
             for size in SIZES.values():
                 time = ours("seconds", OURS, feature, *size)
                 ratio = peer("seconds", PEER, feature, *size) / time if feature in SHARED else None
-                table[-1] += [figure(1000 * time), f"**{ratio:.1f}x**" if ratio else ""]
-    print_table(["ms", *(cell for size in SIZES for cell in (size, "ratio"))], table)
+                cells += [figure(1000 * time), f"**{ratio:.1f}x**" if ratio else ""]
+            yield cells
+
+
+def features() -> None:
+    print_table(["ms", *(cell for size in SIZES for cell in (size, "ratio"))], timings())
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Markdown output."""
 
+from collections.abc import Iterable
+from itertools import chain
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for cells in (header, ["---"] + ["---:"] * (len(header) - 1), *rows):
-        print("| " + " | ".join(cells) + " |")
+
+def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
+    for cells in chain([header, ["---"] + ["---:"] * (len(header) - 1)], rows):
+        print("| " + " | ".join(cells) + " |", flush=True)
     print(flush=True)
 
 

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import ExitStack
+from itertools import product
 from statistics import mean
 from typing import Any, NamedTuple, Self
 
@@ -14,9 +15,9 @@ from .tables import figure
 from .workers import serving, worker
 from .workloads import Data, load
 
-MIN_SECONDS = 0.5  # repeat a call for at least this long...
-MIN_RUNS = 3  # ...and this often,
-LONG_SECONDS = 4  # unless that takes longer than this
+ROUNDS = 3  # in which the libraries take turns,
+ROUND_SECONDS = 0.2  # each repeating a call for at least this long
+LONG_SECONDS = 4  # a call that takes longer runs only once
 SILHOUETTE_ROWS = 20_000
 
 
@@ -59,22 +60,33 @@ def measure(
             for library, python in pythons.items()
         }
         for case in cases:
+            runs: dict[str, list[list[float]]] = {library: [] for library in workers}
+            for _, (library, ask) in product(range(ROUNDS), workers.items()):
+                if not runs[library] or mean(runs[library][0]) < LONG_SECONDS:
+                    runs[library].append(ask("take_turn", library, *case))
             for library, ask in workers.items():
-                timings[library].append(Timing(*ask("run_case", library, *case)))
+                seconds = float(np.min(runs[library], axis=0).mean())
+                timings[library].append(Timing(seconds, ask("quality", case.path)))
     return timings
 
 
-def best_time(call: Timed, patience: float = 1) -> tuple[float, Any]:
-    times: list[float] = []
-    began = time.perf_counter()
-    while True:
+def one_round(call: Timed) -> tuple[float, Any]:
+    """The best time, and the result."""
+    best, began = math.inf, time.perf_counter()
+    while time.perf_counter() - began < ROUND_SECONDS:
         result = None  # frees the last one off the clock
         start = time.perf_counter()
         result = call()
-        times.append(time.perf_counter() - start)
-        spent = (time.perf_counter() - began) / patience
-        if spent > LONG_SECONDS or (spent > MIN_SECONDS and len(times) >= MIN_RUNS):
-            return min(times), result
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def best_time(call: Timed) -> tuple[float, Any]:
+    """For a call that has no peer to take turns with."""
+    best, result = one_round(call)
+    for _ in range(1, ROUNDS if best < LONG_SECONDS else 0):
+        best = min(best, one_round(call)[0])
+    return best, result
 
 
 def nearest(X: Any, centres: Data) -> tuple[Data, float]:
@@ -103,23 +115,26 @@ def calls_for(library: Any, case: Case) -> list[Timed]:
     return [prepare(X[:1] if case.job == "row" else X, start)]
 
 
-def run_case(name: str, *request: Any) -> Timing:
-    """The means over seeds of the best time, and of the quality of what was found."""
+found: list[Any] = []  # in this worker's last turn, for each seed
+
+
+def take_turn(library: str, *request: Any) -> list[float]:
+    """The best time for each seed."""
     case = Case(*request)
-    calls = calls_for(LIBRARIES[name](), case)
-    patience = min(1, 3 / len(calls))
+    found.clear()
     try:
-        times, results = zip(*(best_time(call, patience) for call in calls), strict=True)
+        times, results = zip(*map(one_round, calls_for(LIBRARIES[library](), case)), strict=True)
     except RuntimeError:  # intelex fails so on some sparse fits
-        return Timing(math.inf, None)
-    if method_name(case.job) in ("predict", "transform"):
-        return Timing(mean(times), None)
-    return Timing(mean(times), mean(quality_of(result, case) for result in results))
+        return [math.inf]
+    if method_name(case.job) not in ("predict", "transform"):
+        found.extend(results)
+    return list(times)
 
 
-def quality_of(result: Any, case: Case) -> float:
-    return float(result) if np.isscalar(result) else nearest(load(case.path), result)[1]
+def quality(path: str) -> float | None:
+    values = [float(it) if np.isscalar(it) else nearest(load(path), it)[1] for it in found]
+    return mean(values) if values else None
 
 
 if __name__ == "__main__":
-    serving(run_case)
+    serving(take_turn, quality)

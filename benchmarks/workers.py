@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-SPIN_SECONDS = 0.3  # for which idle threads of OpenMP or BLAS may keep a core busy
+SPIN_SECONDS = 0.25  # for which idle threads of OpenMP or BLAS may keep a core busy
 
 
 def peer_environment() -> dict[str, str]:

@@ -83,13 +83,17 @@ def widened(rows: Rows) -> Rows:
 
 
 def take(rows: Rows, picks: Indices, threads: int, spare: Rows | None = None) -> Rows:
-    """A copy of these rows, in the memory of dense `spare` rows if there are enough of those."""
+    """A copy of these rows, in the memory of an earlier `spare` copy if that is large enough."""
     shape = (len(picks), rows.shape[1])
     out: Rows
     if isinstance(rows, Csr):
         indptr = np.zeros(len(picks) + 1, np.int64)
         np.cumsum(rows.indptr[picks + 1] - rows.indptr[picks], out=indptr[1:])
-        out = Csr(np.empty(indptr[-1], rows.dtype), np.empty(indptr[-1], np.int32), indptr, shape)
+        if isinstance(spare, Csr) and len(spare.data) >= indptr[-1]:
+            data, indices = spare.data[: indptr[-1]], spare.indices[: indptr[-1]]
+        else:
+            data, indices = np.empty(indptr[-1], rows.dtype), np.empty(indptr[-1], np.int32)
+        out = Csr(data, indices, indptr, shape)
     elif isinstance(spare, np.ndarray) and len(spare) >= len(picks):
         out = spare[: len(picks)]
     else:

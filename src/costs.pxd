@@ -24,8 +24,7 @@ cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
 cdef double setup_cycles(const Kernels* kernels, const Rows* rows, Plan plan) noexcept nogil
 cdef Plan cheapest_plan(const Kernels* kernels, const Rows* rows, Demand demand) noexcept nogil
 cdef Plan finer_plan(Plan plan) noexcept nogil
-cdef bint worth_postings(const Rows* rows, Plan plan, Py_ssize_t k,
-                         Py_ssize_t trials) noexcept nogil
+cdef bint worth_postings(const Rows* rows, Py_ssize_t k, Py_ssize_t trials) noexcept nogil
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
                             Plan plan) noexcept nogil
 

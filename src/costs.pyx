@@ -10,7 +10,6 @@ from .simd cimport EXACT, FLOAT32, MAX_TERMS
 cdef double[3] DOUBT = [0.4, 0.01, 0.002]
 cdef double PAIRS_PER_DOUBT = 2.3
 cdef double CACHE_BYTES = 16e6
-cdef Py_ssize_t MOST_POSTED = 16  # candidates, each of which needs five bytes a row
 
 cdef int forced_precision = -1
 cdef Py_ssize_t forced_groups = 0
@@ -127,10 +126,12 @@ cdef Plan finer_plan(Plan plan) noexcept nogil:
     return Plan(INT16, plan.copied) if plan.precision == INT8 else Plan(FLOAT32, False)
 
 
-cdef bint worth_postings(const Rows* rows, Plan plan, Py_ssize_t k,
-                         Py_ssize_t trials) noexcept nogil:
-    """Listing CSR rows by feature costs a few passes, and pays where rows have few in common."""
-    if not rows.indptr or plan.precision == EXACT or k < 4 or trials > MOST_POSTED:
+cdef bint worth_postings(const Rows* rows, Py_ssize_t k, Py_ssize_t trials) noexcept nogil:
+    """Listing CSR rows by feature costs a few passes, and pays where rows have few in common.
+
+    Their distances differ from the reference's by rounding, so only the rows' shape may decide.
+    """
+    if not rows.indptr or k < 4:
         return False
     cdef double entries = entries_per_row(rows)
     # A slab counts its entries in 32 bits.

@@ -1,7 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from .masses cimport Masses
-from .postings cimport Postings
 from .rows cimport Rows
 from .screens cimport Screen
 from .simd cimport Error
@@ -15,7 +14,7 @@ cdef struct Tally:  # of one candidate in one block
 # How near each row is to the seeds chosen so far.
 cdef struct Coverage:
     Screen* screen
-    Masses closest  # the reference distance to the nearest seed
+    Masses* closest  # the reference distance to the nearest seed
     float* reach  # an upper bound on its root, in the screen's units
     int32_t* nearest
     Rows seeds  # n counts those chosen
@@ -23,8 +22,6 @@ cdef struct Coverage:
     # The trial of the present candidates.
     Rows candidates
     Py_ssize_t* picks  # the rows that they are
-    bint posted  # whether `postings` stand in for the screen
-    Postings postings
     int32_t* candidate_order
     Error error
     bint pruning
@@ -39,7 +36,8 @@ cdef struct Coverage:
     Py_ssize_t winner  # negative for the first seed, which has no trial
 
 
-cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t trials,
-                        bint by_peak) noexcept nogil
+cdef void open_coverage(Coverage* it, Screen* screen, Masses* closest, Py_ssize_t k,
+                        Py_ssize_t trials) noexcept nogil
 cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t row) noexcept nogil
 cdef Py_ssize_t add_best(Coverage* it, const Py_ssize_t* rows) noexcept nogil
+cdef Py_ssize_t first_of_best(const double* gains, Py_ssize_t count) noexcept nogil

@@ -12,13 +12,12 @@ from . cimport distance
 from .calls cimport (
     NOT_FINITE, Call, allocate, fail, new_counts, new_doubles, new_floats, new_ints, new_rows
 )
-from .costs cimport Demand, pair_cycles, pass_cycles, tile_cycles, worth_postings
+from .costs cimport Demand, pair_cycles, pass_cycles, tile_cycles
 from .distance cimport weighted_total
-from .masses cimport open_masses, summarise, total_mass
-from .postings cimport distances_to_pick, load_scores, open_postings, score_picks
+from .masses cimport summarise
 from .rows cimport (
-    MAX_BLOCK, Data, block_rows, block_weights, ceil_div, copy_row, point_at, replace_row,
-    row_bytes, some_rows,
+    MAX_BLOCK, Data, block_rows, block_weights, ceil_div, copy_row, replace_row, row_bytes,
+    some_rows,
 )
 from .screens cimport (
     Desk, begin_scan, bound_above, bound_below, error_for, prepare_centres, review, score_tile,
@@ -35,12 +34,11 @@ cdef double TIE = 2.0**-48
 cdef int32_t FIRST[PAD + 1]  # all zeros: the padded list of one row
 
 
-cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t trials,
-                        bint by_peak) noexcept nogil:
+cdef void open_coverage(Coverage* it, Screen* screen, Masses* closest, Py_ssize_t k,
+                        Py_ssize_t trials) noexcept nogil:
     cdef Call* call = screen.call
     cdef const Data* data = screen.data
-    it.screen = screen
-    open_masses(&it.closest, call, data, by_peak)
+    it.screen, it.closest = screen, closest
     it.reach = new_floats(call, data.rows.n + PAD)
     it.candidates = new_rows(call, trials, &data.rows)
     it.candidate_order = new_ints(call, trials + PAD)
@@ -53,9 +51,6 @@ cdef void open_coverage(Coverage* it, Screen* screen, Py_ssize_t k, Py_ssize_t t
     it.gains = new_doubles(call, trials)
     it.contenders = <uint8_t*>allocate(call, trials, 1)
     it.picks = new_counts(call, trials)
-    it.posted = worth_postings(&data.rows, screen.plan, k, trials)
-    if it.posted:
-        open_postings(&it.postings, call, &data.rows, screen.scale, trials)
     if not call.status:
         list_range(it.candidate_order, trials)
         memset(it.candidates.data, 0, trials * row_bytes(&it.candidates))
@@ -71,12 +66,8 @@ cdef void propose(Coverage* it, const Py_ssize_t* picks, Py_ssize_t count) noexc
     for t in range(count):
         replace_row(&candidates, t, rows, it.picks[t], picks[t])
         it.picks[t] = picks[t]
-    if it.posted:
-        point_at(&screen.targets, &candidates)
-        it.error = score_picks(&it.postings, it.picks, &screen.targets)
-    else:
-        prepare_centres(screen, &candidates, it.candidate_order if count > 1 else FIRST)
-        it.error = error_for(screen, 0, count)
+    prepare_centres(screen, &candidates, it.candidate_order if count > 1 else FIRST)
+    it.error = error_for(screen, 0, count)
 
 
 cdef inline Py_ssize_t block_lanes(const Coverage* it) noexcept nogil:
@@ -122,7 +113,7 @@ cdef void prepare_pruning(Coverage* it) noexcept nogil:
     if it.pruning:
         for block in range(screen.data.blocks):
             spared -= it.listed_counts[block]
-    elif it.posted or count < 2 or count & (count - 1):
+    elif count < 2 or count & (count - 1):
         return
     it.pruning = cycles + 2 * rows.n < tile_cycles(
         screen.call.kernels, rows, screen.plan, Demand(spared, spared * trials)
@@ -156,10 +147,7 @@ cdef inline void measure_to(const Coverage* it, const Rows* rows, const int32_t*
 cdef inline void measure_block(const Coverage* it, Py_ssize_t block, const int32_t* listed,
                                Py_ssize_t count, Py_ssize_t candidate, double* out) noexcept nogil:
     cdef Rows rows = block_rows(it.screen.data, block)
-    if it.posted:
-        distances_to_pick(&it.postings, candidate, block * it.screen.data.block, listed, count, out)
-    else:
-        measure_to(it, &rows, listed, count, candidate, out)
+    measure_to(it, &rows, listed, count, candidate, out)
 
 
 cdef Py_ssize_t list_unpruned(Coverage* it, Py_ssize_t block, int32_t* listed) noexcept nogil:
@@ -212,10 +200,7 @@ cdef void try_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
                 tile_weights[i] = <float>weights[listed[at + i]]
         for i in range(count - at, tile_rows):
             tile_weights[i] = 0
-        if it.posted:
-            load_scores(&it.postings, block * screen.data.block + at, &desk.scored)
-        else:
-            score_tile(screen, desk, block, listed + at, 0)
+        score_tile(screen, desk, block, listed + at, 0)
         kernels.weigh(&desk.scored, tile_reach, tile_weights, lanes, sums)
         at, lanes = at + tile_rows, lanes + trials
 
@@ -239,7 +224,7 @@ cdef Tally total_tally(const Coverage* it, Py_ssize_t candidate) noexcept nogil:
 cdef Py_ssize_t pick_winner(Coverage* it) noexcept nogil:
     cdef const Data* data = it.screen.data
     cdef Py_ssize_t t, winner = 0, contenders = 0, trials = it.candidates.n
-    cdef double assured = 0, best = 0
+    cdef double assured = 0
     cdef Tally tally
     for t in range(trials):
         tally = total_tally(it, t)
@@ -256,11 +241,18 @@ cdef Py_ssize_t pick_winner(Coverage* it) noexcept nogil:
     run(it.screen.call, contest_block, it, data.blocks, marked_cycles(it) * contenders)
     for t in range(trials):
         it.gains[t] = total_tally(it, t).gain if it.contenders[t] else -1
-        best = max(best, it.gains[t])
-    for t in range(trials):
-        if it.gains[t] >= best * (1 - TIE):
+    return first_of_best(it.gains, trials)
+
+
+cdef Py_ssize_t first_of_best(const double* gains, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t t
+    cdef double best = 0
+    for t in range(count):
+        best = max(best, gains[t])
+    for t in range(count):
+        if gains[t] >= best * (1 - TIE):
             return t
-    return winner
+    return 0
 
 
 cdef inline double marked_cycles(const Coverage* it) noexcept nogil:
@@ -308,11 +300,8 @@ cdef void contest_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
 
 
 cdef void commit(Coverage* it) noexcept nogil:
-    cdef Call* call = it.screen.call
-    run(call, commit_block, it, it.screen.data.blocks, marked_cycles(it))
+    run(it.screen.call, commit_block, it, it.screen.data.blocks, marked_cycles(it))
     it.seeds.n += 1
-    if not call.status and not isfinite(total_mass(&it.closest)):
-        fail(call, NOT_FINITE)
 
 
 cdef void commit_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
@@ -347,4 +336,4 @@ cdef void commit_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
         it.screen.desks[thread].wasted_pairs += count - taken
         if not taken:
             return
-    summarise(&it.closest, block)
+    summarise(it.closest, block)

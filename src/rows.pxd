@@ -174,8 +174,9 @@ cdef inline void prefetch_rows(const char* rows, Py_ssize_t size, const int32_t*
 
 
 cdef inline void prefetch_entries(const Rows* sparse, Py_ssize_t i) noexcept nogil:
-    cdef Py_ssize_t e = sparse.indptr[i], end = min(sparse.indptr[i + 1], e + 128)
-    while e < end + 7:
+    """Even consecutive rows gain: the processor's own prefetching stops at each page."""
+    cdef Py_ssize_t e = sparse.indptr[i], end = min(sparse.indptr[i + 1], e + 256)
+    while e < end:
         prefetch(sparse.data + e * item_bytes(sparse))
         prefetch(sparse.indices + e)
         e += 8

@@ -4,6 +4,7 @@ from .calls cimport Call
 from .costs cimport Demand
 from .coverage cimport Coverage
 from .masses cimport Masses
+from .postings cimport Postings
 from .random cimport Random
 from .rows cimport Rows
 from .screens cimport Screen
@@ -23,11 +24,14 @@ cdef struct Seeder:
     Random* random
     Method method
     Py_ssize_t trials
-    Coverage coverage  # for PLUS_PLUS and FARTHEST
-    Masses unchosen  # for RANDOM
+    Masses masses  # each row's squared distance to the seeds; for RANDOM, 1 if it is unchosen
+    bint posted  # which of the next two keeps those distances
+    Postings postings
+    Coverage coverage
     double* uniforms
     Py_ssize_t* drawn
     Py_ssize_t* chosen  # the rows that the last seeds came from
+    Rows* centres
 
 
 cdef Py_ssize_t usual_trials(Method method, Py_ssize_t k) noexcept nogil

@@ -64,6 +64,7 @@ cdef extern from "simd/kernels.h" nogil:
         bint merge(const double*, Py_ssize_t, Py_ssize_t, Py_ssize_t, double*) nogil
         void divide(const double*, Py_ssize_t, double, double, double*) nogil
         void tally(const Rows*, const double*, const double*, double*, double*) nogil
+        double gain(const double*, const double*, const double*, Py_ssize_t) nogil
         int panel_width[2]
         bint (*transform[2])(const Rows*, const void*, Py_ssize_t, void*) noexcept nogil
 

@@ -27,7 +27,6 @@ MUTANTS = [
     ("screen: row's overflow", RANK, "f_set(0x1p100f)", "f_set(INFINITY)"),
     ("screen: centre's overflow", "screens.pyx", "residual < 2.0**100", "residual < INFINITY"),
     ("screen: CSR rounding", "simd/tile_sparse.h", "kc_relative_error(longest)", "0x1p-26f"),
-    ("seeding: postings' rounding", "postings.pyx", "relative_error(longest)", "2.0**-26"),
     ("seeding: a gain's error", RANK, "f_sub(cut[v], even[v])",
      "f_mul(f_sub(cut[v], even[v]), f_set(0.01f))"),
     ("seeding: a gain's underflow", RANK, "f_set(0x1p-120f)", "f_set(0.0f)"),
@@ -50,6 +49,7 @@ MUTANTS = [
     ("cancelling: sums", "simd/tile_sums.h", "d_set(0x1p-62)", "d_set(0x1p-40)"),
     ("cancelling: CSR distance", "sparse.pyx", "PLAIN = 0.125", "PLAIN = 1e-4"),
     ("cancelling: CSR remainder", "sparse.pyx", "COMPENSATED = 2.0**-40", "COMPENSATED = 2.0**-90"),
+    ("cancelling: postings", "postings.pyx", "CANCELLING = 0.25", "CANCELLING = 1e-20"),
     ("cancelling: CSR transform", "panels.pyx", "2.0**-52 / 1e-10", "2.0**-52 / 1e-7"),
     ("underflow: transform", "simd/tile_transform.h", "smallest[i] < 0x1p-80", "smallest[i] < 0"),
 ]  # fmt: skip

@@ -31,6 +31,7 @@ typedef struct { __m256d low, high; } vd;
 #define FIRST_DOUBLES(count) _mm256_cmpgt_epi64(_mm256_set1_epi64x(count), _mm256_setr_epi64x(0, 1, 2, 3))
 
 #define f_load(p) _mm256_loadu_ps((const float *)(p))
+#define f_load_quad(p) _mm256_set_m128(_mm_loadu_ps(p), _mm_loadu_ps(p))
 #define f_store(p, a) _mm256_storeu_ps((float *)(p), a)
 #define f_set _mm256_set1_ps
 #define f_set_bits(x) i_as_float(i_set(x))

@@ -30,6 +30,7 @@ typedef __m256 v8;
 #define FIRST(count) ((1u << (count)) - 1)
 
 #define f_load _mm512_loadu_ps
+#define f_load_quad(p) _mm512_broadcast_f32x4(_mm_loadu_ps(p))
 #define f_store _mm512_storeu_ps
 #define f_store_part(p, a, count) _mm512_mask_storeu_ps(p, FIRST(count), a)
 #define f_set _mm512_set1_ps

@@ -20,5 +20,14 @@ INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)
     return count;
 }
 
+/* Four floats, repeated to fill the vector. */
+INLINE vf f_load_quad(const float *p)
+{
+    float values[LANES];
+    for (int i = 0; i < LANES; i++)
+        values[i] = p[i % 4];
+    return f_load(values);
+}
+
 INLINE void f_store_part(float *p, vf a, int count) { memcpy(p, &a, count * sizeof *p); }
 INLINE void d_store_part(double *p, vd a, int count) { memcpy(p, &a, count * sizeof *p); }

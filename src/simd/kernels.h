@@ -119,6 +119,8 @@ typedef struct {
     /* tile_tally.h */
     void (*tally)(const kc_rows *matrix, const double *row_weights, const double *column_weights,
                   double *row_totals, double *column_totals);
+    double (*gain)(const double *closest, const double *distances, const double *weights,
+                   ptrdiff_t count);
     /* tile_transform.h; indexed by kc_rows.single */
     int panel_width[2];
     int (*transform[2])(const kc_rows *rows, const void *panels, ptrdiff_t k, void *out);

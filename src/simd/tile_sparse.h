@@ -4,10 +4,13 @@
 
 #define RUN_ENTRIES 256
 
+/* Short lines lie close, and a whole vector of one would nearly always span two cache lines. */
+INLINE vf load_line(const float *line, int is_short) { return is_short ? f_load_quad(line) : f_load(line); }
+
 /* Adds the products of a row's entries with `vectors` vectors of centres. Entries take
  * turns at spare accumulators, since each sum waits for the last. */
 INLINE void add_entries(const float *values, const int32_t *features, ptrdiff_t count,
-                        const float *table, ptrdiff_t stride, float *out, int vectors)
+                        const float *table, ptrdiff_t stride, float *out, int vectors, int is_short)
 {
     const int turns = 4 / vectors;
     vf sums[4];
@@ -18,10 +21,11 @@ INLINE void add_entries(const float *values, const int32_t *features, ptrdiff_t 
         UNROLL for (int t = 0; t < turns; t++)
             UNROLL for (int v = 0; v < vectors; v++)
                 sums[t * vectors + v] = f_mulsub(f_set(values[e + t]),
-                    f_load(table + features[e + t] * stride + v * LANES), sums[t * vectors + v]);
+                    load_line(table + features[e + t] * stride + v * LANES, is_short), sums[t * vectors + v]);
     for (; e < count; e++)
         UNROLL for (int v = 0; v < vectors; v++)
-            sums[v] = f_mulsub(f_set(values[e]), f_load(table + features[e] * stride + v * LANES), sums[v]);
+            sums[v] = f_mulsub(f_set(values[e]),
+                load_line(table + features[e] * stride + v * LANES, is_short), sums[v]);
     UNROLL for (int v = 0; v < vectors; v++) {
         UNROLL for (int t = 1; t < turns; t++)
             sums[v] = f_add(sums[v], sums[t * vectors + v]);
@@ -46,12 +50,16 @@ INLINE vd score_row(const kc_rows *rows, ptrdiff_t i, double scale, const float 
             memcpy(values + e, &narrow, sizeof narrow);
             norm = d_muladd(x, x, norm);
         }
+        if (stride < LANES) {
+            add_entries(values, features, count, table, stride, out, 1, 1);
+            continue;
+        }
         ptrdiff_t c = 0;
         for (; c + 4 * LANES <= width; c += 4 * LANES)
-            add_entries(values, features, count, table + c, stride, out + c, 4);
+            add_entries(values, features, count, table + c, stride, out + c, 4, 0);
         UNROLL for (int vectors = 1; vectors < 4; vectors++)
             if (width - c == vectors * LANES)
-                add_entries(values, features, count, table + c, stride, out + c, vectors);
+                add_entries(values, features, count, table + c, stride, out + c, vectors, 0);
     }
     return norm;
 }
@@ -64,7 +72,7 @@ INLINE void prefetch_entries(const kc_rows *rows, ptrdiff_t i)
     prefetch_bytes((const char *)(rows->indices + first), count * 4);
 }
 
-/* Lines are `stride` apart; if that is less than a vector, its spare lanes are ignored.
+/* Lines are `stride` apart; if less than a vector, at most 4, and spare lanes are ignored.
  * After its header the tile needs room for LANES rows' scores, in whole vectors, and the
  * scores need room for eight centres more. */
 static void score_sparse(kc_scored *scored, const kc_rows *rows, const int32_t *list, double scale,
@@ -81,8 +89,7 @@ static void score_sparse(kc_scored *scored, const kc_rows *rows, const int32_t *
                 const int32_t row = list[at + i + p];
                 const int64_t entries = rows->indptr[row + 1] - rows->indptr[row];
                 longest = entries > longest ? entries : longest;
-                if (list[at + i + p + 4] != row + 4)
-                    prefetch_entries(rows, list[at + i + p + 4]);
+                prefetch_entries(rows, list[at + i + p + 4]);
                 norms[p] = score_row(rows, row, scale, table, stride, width, by_row + (i + p) * width);
             }
             d_totals(norms, totals);

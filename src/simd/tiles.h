@@ -68,6 +68,7 @@ INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
     .merge = merge, \
     .divide = divide, \
     .tally = tally, \
+    .gain = gain, \
     .panel_width = {8, LANES}, \
     .transform = {transform_doubles, transform_floats}, \
 }

@@ -104,6 +104,23 @@ def test_short_documents_whose_distances_tie(dtype, farthest):
     assert_array_equal(KMeans.from_centers(centres).predict(rows), expected)
 
 
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("shared", [0, 30, 1e9])
+@pytest.mark.parametrize("n", [50, 4500])
+def test_seeds_by_postings_are_the_oracles(isa, dtype, shared, n):
+    """A feature that all rows share, and copies of rows, make their products cancel."""
+    rng = np.random.default_rng(n)
+    X = tables.documents(rng, n, 90, 5) * rng.standard_normal((n, 90))
+    X[:, 7] = shared
+    X[::3] = X[rng.integers(10, size=len(X[::3]))]
+    weights = rng.integers(3, size=n) * rng.random(n)
+    X, rows = X.astype(dtype), csr_array(X.astype(dtype))
+    for seed, some in enumerate([None, weights]):
+        centres, picks = kmeans_plusplus(rows, 12, sample_weight=some, random_state=seed)
+        assert_array_equal(picks, reference.spread_out(X, 12, seed, some))
+        assert_array_equal(centres, X[picks])
+
+
 def test_a_remainder_that_would_cancel():
     centres = np.array([[1e20, 1e10, 0.0, 3e-10], [1e20, 1e10, 2e-10, 0.0]])
     model, rows = KMeans.from_centers(centres), csr_array([[1e20, 1e10, 0, 0]])
