@@ -6,6 +6,7 @@ to the engine, which meets them in a pass that it makes anyway.
 """
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Number
@@ -17,7 +18,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
 from . import _runtime  # noqa: F401  (tells the engine the CPU quota)
-from ._rows import Matrix, Rows, aligned, from_scipy
+from ._rows import Matrix, Rows, aligned, c_ordered, from_scipy
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 AS_ROWS: dict[str, Any] = {
@@ -61,12 +62,26 @@ def is_plain(X: Any) -> TypeGuard[Matrix]:
 def as_rows(
     X: Any, threads: int = 0, name: str = "X", check: Callable[..., Any] | None = None
 ) -> Rows:
-    """Dense or sparse rows. `check` stands in for scikit-learn's `check_array`."""
+    """Dense or sparse rows. `check` is an estimator's `validate_data`."""
     if check is None and is_plain(X):
         return X
     with naming(name):
+        if (values := _float_table(X)) is not None:
+            if check:
+                check(X, skip_check_array=True)
+            return c_ordered(values, threads)
         X = check(X, **AS_ROWS) if check else check_array(X, input_name=name, **AS_ROWS)
         return from_scipy(X, threads) if issparse(X) else aligned(X)
+
+
+def _float_table(X: Any) -> Matrix | None:
+    """The values of an array or a pandas DataFrame that needs at most reordering."""
+    pandas = sys.modules.get("pandas")
+    if pandas and type(X) is pandas.DataFrame and X.size:
+        dtypes = set(X.dtypes)
+        if all(isinstance(it, np.dtype) and it.kind in "fiu" for it in dtypes):
+            X = X.to_numpy() if np.result_type(*dtypes) in FLOATS else X
+    return X if type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOATS and X.size else None
 
 
 def as_matrix(values: Any, name: str, **options: Any) -> Matrix:

@@ -33,6 +33,13 @@ def aligned(array: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
     return np.require(array, dtype, requirements=["C", "A", "E"])
 
 
+def c_ordered(matrix: Matrix, threads: int) -> Matrix:
+    """DataFrames hold their columns one after another. NumPy would reorder them on one thread."""
+    if matrix.flags.c_contiguous or not (matrix.flags.f_contiguous and matrix.flags.aligned):
+        return aligned(matrix)
+    return bindings.transposed(matrix.T, threads)
+
+
 def from_scipy(matrix: Any, threads: int) -> Csr:
     """Shares what it can with a SciPy CSR matrix, and never changes it."""
     if matrix.shape[1] >= 2**31:

@@ -10,6 +10,7 @@ from . cimport gather, minibatch, silhouette, sparse, sphere, spread, step
 from . cimport transform as distances
 from .buffers cimport data_of, dense_view, rows_of
 from .calls cimport Call, begin_call, end_call
+from .centres cimport Transposition, transpose_all
 from .costs cimport pass_cycles
 from .fit cimport Clustering, Settings
 from .hooks cimport Hooks
@@ -219,6 +220,18 @@ def take(X, picks, out, int threads):
     with nogil:
         status = gather.take(&rows, listed, threads, &hooks.callbacks, &target)
     hooks.check(status)
+
+
+def transposed(X, int threads):
+    cdef Hooks hooks = Hooks()
+    cdef Rows rows = dense_view(X)
+    result = empty((rows.d, rows.n), X.dtype)
+    cdef Transposition job = Transposition(&rows, rows.n, dense_view(result))
+    cdef Call call = begin_call(team_size(threads, 2.0 * rows.n * rows.d), &hooks.callbacks)
+    with nogil:
+        transpose_all(&call, job)
+    hooks.check(end_call(&call))
+    return result
 
 
 def lengths(X, int threads):

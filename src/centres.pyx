@@ -11,6 +11,7 @@ from .threads cimport run
 
 cdef enum:
     FEATURES_PER_TASK = 512
+    LINE = 8  # rows that are transposed together, so that whole cache lines are written
 
 
 cdef double move_centre(Call* call, Rows* centres, int32_t c, double* mean,
@@ -106,8 +107,12 @@ cdef Py_ssize_t tabulate(Call* call, const Rows* centres, double scale,
 
 cdef void transpose(const Transposition* it, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     cdef Rows source = it.source[0], target = it.target
-    cdef Py_ssize_t lane, j
-    for lane in range(it.width):
+    cdef Py_ssize_t line, lane, j
+    for line in range(source.n // LINE):
+        for j in range(first, end):
+            for lane in range(LINE):
+                set_value(&target, j, line * LINE + lane, value_at(&source, line * LINE + lane, j))
+    for lane in range(source.n // LINE * LINE, it.width):
         for j in range(first, end):
             set_value(&target, j, lane, value_at(&source, min(lane, source.n - 1), j))
 

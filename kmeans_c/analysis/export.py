@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .columns import read_columns
 from .files import Table
@@ -11,7 +14,13 @@ from .limits import SHEET_CELL_LENGTH, SHEET_COLUMNS, SHEET_ROWS
 from .outputs import replacing
 from .profiles import free_name
 
-_SIGNED_NUMBER = r"[+-][$€£¥\s]*[\d\s.,']*([eE][+-]?\d+)?\s*([%$€£¥]|[A-Z]{3})?"
+# For Arrow, since pandas would run these a cell at a time.
+_BLANKS = r"[\p{Z}\p{Cc}]*"
+_FORMULA = rf"^{_BLANKS}[=@+-]"
+_SIGNED_NUMBER = (
+    rf"^{_BLANKS}[+-][$€£¥\s\p{{Z}}]*[\d\s\p{{Z}}.,']*([eE][+-]?\d+)?"
+    rf"{_BLANKS}([%$€£¥]|[A-Z]{{3}})?{_BLANKS}$"
+)
 
 
 def check_room(table: Table, added: int, path: Path | None) -> None:
@@ -56,8 +65,9 @@ def _inert(cells: pd.Series[Any]) -> pd.Series[Any]:
     if cells.dtype.kind in "biufmM":
         return cells
     texts = cells.astype("str")
-    risky = texts.str.match(r"\s*[=@+-]", na=False).to_numpy(copy=True)
-    risky[risky] = ~texts[risky].str.strip().str.fullmatch(_SIGNED_NUMBER)
+    column = pa.array(texts, pa.large_string()).fill_null("")
+    risky = np.array(pc.match_substring_regex(column, _FORMULA))
+    risky[risky] = ~np.array(pc.match_substring_regex(column.filter(risky), _SIGNED_NUMBER))
     return texts.mask(risky, "'" + texts) if risky.any() else texts
 
 
