@@ -1,5 +1,5 @@
 from .rows cimport Rows
-from .simd cimport HEADER, INT8, INT16, Kernels, Precision
+from .simd cimport HALF_NORM, HEADER, INT8, INT16, Kernels, Precision
 
 cdef enum:
     MAX_GROUPS = 64
@@ -27,6 +27,10 @@ cdef Plan finer_plan(Plan plan) noexcept nogil
 cdef bint worth_postings(const Rows* rows, Py_ssize_t k, Py_ssize_t trials) noexcept nogil
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
                             Plan plan) noexcept nogil
+
+
+cdef inline Py_ssize_t row_words(Py_ssize_t d, Precision precision) noexcept nogil:
+    return record_words(d, precision) - HALF_NORM
 
 
 cdef inline Py_ssize_t record_words(Py_ssize_t d, Precision precision) noexcept nogil:

@@ -57,8 +57,9 @@ cdef double tile_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
                 + demand.scores * (6 + rows.d / 4.0))
     cdef double lanes = kernels.tile_rows // 2
     cdef Py_ssize_t words = record_words(rows.d, plan.precision)
+    cdef Py_ssize_t stored = row_words(rows.d, plan.precision)
     cdef double load = (
-        ceil_div(words, 8) * 24 / lanes + fetch_cycles(rows.n, 4 * words) if plan.copied
+        ceil_div(stored, 8) * 24 / lanes + fetch_cycles(rows.n, 4 * stored) if plan.copied
         else encode_cycles(kernels, rows, plan.precision)
     )
     cdef double score = ((words - HEADER) / 2.0 + (2 if plan.precision == FLOAT32 else 3)) / lanes
@@ -72,16 +73,16 @@ cdef double setup_cycles(const Kernels* kernels, const Rows* rows, Plan plan) no
     cdef double cycles = 2000 + min(rows.n, 64) * rows.d * 2
     if plan.copied:
         cycles += rows.n * (
-            encode_cycles(kernels, rows, plan.precision) + 2 * record_words(rows.d, plan.precision)
+            encode_cycles(kernels, rows, plan.precision) + 2 * row_words(rows.d, plan.precision)
         )
     return cycles
 
 
 cdef inline Plan plan_for(const Rows* rows, Precision precision, Demand demand) noexcept nogil:
-    cdef bint fits = 4 * record_words(rows.d, precision) <= row_bytes(rows)
+    cdef bint fits = 4 * row_words(rows.d, precision) <= row_bytes(rows)
     # An int8 copy may have to give way to one of int16.
     return Plan(precision, precision < FLOAT32 and demand.passes > 1 and fits
-                and has_room_for(4.0 * rows.n * record_words(rows.d, INT16)))
+                and has_room_for(4.0 * rows.n * row_words(rows.d, INT16)))
 
 
 cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,

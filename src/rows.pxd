@@ -163,11 +163,7 @@ cdef inline Py_ssize_t first_with_weight(const Data* data) noexcept nogil:
 cdef inline void prefetch_rows(const char* rows, Py_ssize_t size, const int32_t* listed,
                                Py_ssize_t count) noexcept nogil:
     """Start fetching rows that are listed in rising order, before a kernel asks for them."""
-    cdef Py_ssize_t i, span = (listed[count - 1] + 1) * size if count else 0
-    if span <= min(256 * count, 1 << 17):  # so close that streaming them all is quicker
-        for i in range(span // 64):
-            prefetch(rows + 64 * i)
-        return
+    cdef Py_ssize_t i
     for i in range(min(count, 64)):  # the kernels look further ahead themselves
         prefetch(rows + listed[i] * size)
         prefetch(rows + listed[i] * size + min(size - 1, 64))

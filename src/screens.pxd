@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t
 from .calls cimport Call
 from .costs cimport Demand, Plan
 from .rows cimport Data, Rows, block_rows, prefetch_rows, row_bytes
-from .simd cimport FLOAT32, Candidate, Error, Scored
+from .simd cimport FLOAT32, HALF_NORM, Candidate, Error, Scored
 
 
 cdef struct Desk:  # one thread's scratch
@@ -19,7 +19,7 @@ cdef struct Screen:
     Call* call
     const Data* data
     Plan plan
-    Py_ssize_t words  # in a record, or in a line of the table
+    Py_ssize_t words  # in a centre's record, or in a line of the table
     double* origin
     double scale  # all float32 bounds are distances times this
     float* records  # of the rows, where the plan keeps a copy
@@ -34,6 +34,10 @@ cdef void open_screen(Screen* screen, Call* call, const Data* data, Py_ssize_t m
 cdef void prepare_centres(Screen* screen, const Rows* centres, const int32_t* order) noexcept nogil
 cdef Error error_for(const Screen* screen, Py_ssize_t first, Py_ssize_t count) noexcept nogil
 cdef bint review(Screen* screen, double extrapolation) noexcept nogil
+
+
+cdef inline float* records_of(const Screen* screen, Py_ssize_t block) noexcept nogil:
+    return screen.records + block * screen.data.block * (screen.words - HALF_NORM)
 
 
 cdef inline void encode_tile(const Screen* screen, const Rows* rows, const int32_t* listed,
@@ -52,8 +56,10 @@ cdef inline void score_tile(const Screen* screen, Desk* desk, Py_ssize_t block,
                                          screen.words)
         return
     if screen.records:
-        screen.call.kernels.load_records(screen.records + block * screen.data.block * screen.words,
-                                         screen.words, listed, desk.scored.tile)
+        screen.call.kernels.load_records(
+            records_of(screen, block), screen.words - HALF_NORM, listed,
+            desk.scored.tile + HALF_NORM * screen.call.kernels.tile_rows,
+        )
     else:
         encode_tile(screen, &rows, listed, desk.scored.tile, True)
     screen.call.kernels.score(&desk.scored, screen.centres + first * screen.words, screen.words,
@@ -64,8 +70,8 @@ cdef inline void warm_up(const Screen* screen, Py_ssize_t block, const int32_t* 
                          Py_ssize_t count) noexcept nogil:
     cdef Rows rows = block_rows(screen.data, block)
     if screen.records:
-        prefetch_rows(<char*>(screen.records + block * screen.data.block * screen.words),
-                      screen.words * sizeof(float), listed, count)
+        prefetch_rows(<char*>records_of(screen, block), (screen.words - HALF_NORM) * sizeof(float),
+                      listed, count)
     elif not rows.indptr:
         prefetch_rows(rows.data, row_bytes(&rows), listed, count)
 

@@ -69,18 +69,19 @@ cdef void adopt(Screen* screen, Plan plan) noexcept nogil:
     screen.records = NULL
     screen.debt = 0
     if plan.copied:
-        screen.records = new_floats(screen.call, data.rows.n * screen.words + PAD)
+        screen.records = new_floats(screen.call, data.rows.n * (screen.words - HALF_NORM) + PAD)
         run(screen.call, copy_block, screen, data.blocks, pass_cycles(&data.rows, 1))
 
 
 cdef void record(const Screen* screen, const Rows* rows, const int32_t* listed, Py_ssize_t count,
-                 float* records, bint biased, int thread) noexcept nogil:
+                 float* records, bint are_centres, int thread) noexcept nogil:
     cdef float* tile = screen.desks[thread].scored.tile
     cdef Py_ssize_t at = 0, tile_rows = screen.call.kernels.tile_rows
+    cdef Py_ssize_t first = 0 if are_centres else HALF_NORM, words = screen.words - first
     while at < count:
-        encode_tile(screen, rows, listed + at, tile, biased)
-        screen.call.kernels.store_records(tile, screen.words, min(tile_rows, count - at),
-                                          records + at * screen.words)
+        encode_tile(screen, rows, listed + at, tile, not are_centres)
+        screen.call.kernels.store_records(tile + first * tile_rows, words,
+                                          min(tile_rows, count - at), records + at * words)
         at += tile_rows
 
 
@@ -89,15 +90,14 @@ cdef void copy_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
     cdef Rows rows = block_rows(screen.data, block)
     cdef int32_t listed[MAX_BLOCK + PAD]
     list_range(listed, rows.n)
-    record(screen, &rows, listed, rows.n,
-           screen.records + block * screen.data.block * screen.words, True, thread)
+    record(screen, &rows, listed, rows.n, records_of(screen, block), False, thread)
 
 
 cdef void prepare_some(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Preparation* it = <Preparation*>job
     cdef Py_ssize_t first = index * MAX_TILE
     record(it.screen, it.centres, it.order + first, min(MAX_TILE, it.centres.n - first),
-           it.screen.centres + first * it.screen.words, False, thread)
+           it.screen.centres + first * it.screen.words, True, thread)
 
 
 cdef void prepare_centres(Screen* screen, const Rows* centres, const int32_t* order) noexcept nogil:

@@ -73,6 +73,7 @@ INLINE vd d_sqrt(vd a) { return (vd){_mm256_sqrt_pd(a.low), _mm256_sqrt_pd(a.hig
 INLINE vd d_muladd(vd a, vd b, vd c) { BOTH3(_mm256_fmadd_pd, a, b, c); }
 INLINE vd d_fused_excess(vd a, vd b, vd c) { BOTH3(_mm256_fmsub_pd, a, b, c); }
 INLINE vd d_sub_aside(vd a, vd b) { return d_fused_excess(a, d_set(1.0), b); }
+INLINE vd d_join(vd a, vd b) { return (vd){a.low, b.low}; }
 INLINE v8 d_narrow(vd a) { return _mm256_set_m128(_mm256_cvtpd_ps(a.high), _mm256_cvtpd_ps(a.low)); }
 
 INLINE vd d_widen(const float *p)

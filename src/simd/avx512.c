@@ -61,6 +61,7 @@ typedef __m256 v8;
 #define d_load_part(p, count) _mm512_maskz_loadu_pd(FIRST(count), p)
 #define d_widen(p) _mm512_cvtps_pd(v8_load(p))
 #define d_widen_part(p, count) _mm512_cvtps_pd(_mm256_maskz_loadu_ps(FIRST(count), p))
+#define d_join(a, b) _mm512_insertf64x4(a, _mm512_castpd512_pd256(b), 1)
 #define d_narrow _mm512_cvtpd_ps
 #define d_store _mm512_storeu_pd
 #define d_store_part(p, a, count) _mm512_mask_storeu_pd(p, FIRST(count), a)

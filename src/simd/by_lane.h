@@ -29,5 +29,12 @@ INLINE vf f_load_quad(const float *p)
     return f_load(values);
 }
 
+/* The first four of a, then the first four of b. */
+INLINE vd d_join(vd a, vd b)
+{
+    memcpy((char *)&a + sizeof a / 2, &b, sizeof b / 2);
+    return a;
+}
+
 INLINE void f_store_part(float *p, vf a, int count) { memcpy(p, &a, count * sizeof *p); }
 INLINE void d_store_part(double *p, vd a, int count) { memcpy(p, &a, count * sizeof *p); }

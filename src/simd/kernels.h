@@ -31,10 +31,10 @@ typedef enum { KC_INT8, KC_INT16, KC_FLOAT32, KC_EXACT } kc_precision;
  * two or four to a word. A *record* is one vector's words in a row. A *tile* holds
  * `tile_rows` vectors word by word, so that each SIMD lane works on its own vector. */
 enum {
+    KC_UNBIAS,    /* int32 that cancels a row's bias in an int8 product; rows' records omit it */
     KC_HALF_NORM, /* half the squared length of the encoded vector */
     KC_STEP,      /* what one integer level is worth */
     KC_RESIDUAL,  /* the length of what quantising lost */
-    KC_UNBIAS,    /* int32 that cancels the other side's bias in an int8 product */
     KC_HEADER
 };
 

@@ -2,14 +2,18 @@
  * more tiles with rows to prefetch. Tiles have room for words up to the next multiple of eight. */
 
 /* Prefetches one byte of each of LANES later rows. A tile of short rows is done before
- * memory answers, so those look further ahead; or, if they lie close, not at all, since
- * they are then streaming in. */
+ * memory answers, so those look further ahead. */
 INLINE void prefetch_later(const void *rows, ptrdiff_t bytes, const int32_t *list, ptrdiff_t offset)
 {
     const int32_t *later = list + (bytes <= 128 ? 2 * TILE : TILE);
-    if (bytes >= 64 || (later[LANES - 1] - later[0]) * bytes > 64 * LANES)
-        UNROLL for (int i = 0; i < LANES; i++)
-            prefetch((const char *)rows + later[i] * bytes + offset);
+    UNROLL for (int i = 0; i < LANES; i++)
+        prefetch((const char *)rows + later[i] * bytes + offset);
+}
+
+INLINE void store_header(float *tile, vf norm)
+{
+    f_store(tile + KC_HALF_NORM * TILE, f_mul(norm, f_set(0.5f)));
+    f_store(tile + KC_RESIDUAL * TILE, f_set(0.0f));
 }
 
 INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
@@ -30,6 +34,31 @@ INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j,
     return norm;
 }
 
+/* Rows of up to four features go two to a vector, so that one transposition makes a tile. */
+INLINE void encode_short(kc_rows rows, const int32_t *list, const double *origin, double scale,
+                         float *tile, int single)
+{
+    const ptrdiff_t bytes = rows.d * (single ? 4 : 8);
+    v8 narrow[LANES];
+    vf columns[8];
+    vd from = d_join(d_load(origin), d_load(origin)), by = d_set(scale);
+    UNROLL for (int i = 0; i < LANES; i++) {
+        vd x = d_join(load_features(row_at(&rows, list[i], single), 0, rows.d & 7, single),
+                      load_features(row_at(&rows, list[LANES + i], single), 0, rows.d & 7, single));
+        narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
+    }
+    transpose(narrow, columns);
+    UNROLL for (int v = 0; v < 2; v++) {
+        vf norm = f_set(0.0f);
+        UNROLL for (int c = 0; c < 4; c++) {
+            f_store(tile + (KC_HEADER + c) * TILE + v * LANES, columns[4 * v + c]);
+            norm = f_muladd(columns[4 * v + c], columns[4 * v + c], norm);
+        }
+        store_header(tile + v * LANES, norm);
+        prefetch_later(rows.data, bytes, list + v * LANES, bytes - 1);
+    }
+}
+
 INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, double scale,
                       float *tile, int single)
 {
@@ -45,8 +74,7 @@ INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, d
         prefetch_later(rows.data, bytes, list + at, bytes - 1);
         if (rows.d & 7)
             norm = encode_features(&rows, list + at, j, rows.d & 7, origin, scale, tile + at, norm, single);
-        f_store(tile + at + KC_HALF_NORM * TILE, f_mul(norm, f_set(0.5f)));
-        f_store(tile + at + KC_RESIDUAL * TILE, f_set(0.0f));
+        store_header(tile + at, norm);
     }
 }
 
@@ -54,7 +82,11 @@ INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, d
 static void encode(const kc_rows *rows, const int32_t *list, const double *origin, double scale,
                    float *tile)
 {
-    if (rows->single)
+    if (rows->d <= 4 && rows->single)
+        encode_short(*rows, list, origin, scale, tile, 1);
+    else if (rows->d <= 4)
+        encode_short(*rows, list, origin, scale, tile, 0);
+    else if (rows->single)
         encode_as(*rows, list, origin, scale, tile, 1);
     else
         encode_as(*rows, list, origin, scale, tile, 0);
