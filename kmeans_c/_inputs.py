@@ -18,7 +18,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
 from . import _runtime  # noqa: F401  (tells the engine the CPU quota)
-from ._rows import Matrix, Rows, aligned, c_ordered, from_scipy
+from ._rows import Matrix, Rows, aligned, c_ordered, check_int32, from_scipy
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 AS_ROWS: dict[str, Any] = {
@@ -150,3 +150,4 @@ def is_plain_count(value: Any) -> bool:
 def check_enough_rows(n: int, n_clusters: int) -> None:
     if n < n_clusters:
         raise ValueError(f"n_samples={n} should be >= n_clusters={n_clusters}.")
+    check_int32(n_clusters, "n_clusters")

@@ -15,7 +15,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from ._base import COUNT, METRICS, OUR_FILES, CentreModel, Sample
 from ._engine import bindings
 from ._refusals import explained
-from ._rows import Doubles, Indices, Matrix, Rows, dense, take
+from ._rows import Doubles, Indices, Matrix, Rows, check_int32, dense, take
 from ._starts import METHODS, count_starts, draw_start
 
 
@@ -290,6 +290,7 @@ class MiniBatchKMeans(CentreModel):
 
     def _step(self, learner: _Learner, batch: Rows, weights: Doubles | None) -> tuple[float, float]:
         """Return the batch's inertia before the step, and the centres' squared shift."""
+        check_int32(batch.shape[0], "The number of rows in a batch")
         seen = learner.seen
         learner.rows_since_review += batch.shape[0]
         review = learner.rows_since_review >= 10 * len(seen) or not seen.all()

@@ -29,6 +29,11 @@ class Csr(NamedTuple):
 type Rows = Matrix | Csr
 
 
+def check_int32(count: int, what: str) -> None:
+    if count >= 2**31:
+        raise ValueError(f"{what} is {count}; the limit is 2**31 - 1.")
+
+
 def aligned(array: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
     return np.require(array, dtype, requirements=["C", "A", "E"])
 
@@ -42,8 +47,7 @@ def c_ordered(matrix: Matrix, threads: int) -> Matrix:
 
 def from_scipy(matrix: Any, threads: int) -> Csr:
     """Shares what it can with a SciPy CSR matrix, and never changes it."""
-    if matrix.shape[1] >= 2**31:
-        raise ValueError(f"Sparse X has {matrix.shape[1]} features; the limit is 2**31 - 1.")
+    check_int32(matrix.shape[1], "The number of features of sparse X")
     rows = _view(matrix)
     if bindings.is_canonical(rows, threads):
         return rows

@@ -3,7 +3,7 @@
 X is a matrix, or CSR as `buffers.rows_of` takes it; either has a `dtype`.
 """
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from . cimport fit as driver
 from . cimport gather, minibatch, silhouette, sparse, sphere, spread, step
@@ -35,6 +35,8 @@ cdef Rows centres_of(centres, const Rows* rows) except *:
     cdef Rows view = dense_view(centres)
     if view.d != rows.d:
         raise ValueError(f"The centres have {view.d} features, but the rows have {rows.d}.")
+    if view.n > INT32_MAX:
+        raise ValueError(f"There are {view.n} centres; the limit is 2**31 - 1.")
     return view
 
 

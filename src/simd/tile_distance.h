@@ -14,8 +14,7 @@ INLINE void add_squares(const char *a[4], const char *b[4], ptrdiff_t j, int cou
 INLINE void distances_of(kc_rows a, const int32_t *a_list, kc_rows b, const int32_t *b_list,
                          ptrdiff_t count, double *out, int a_single, int b_single, int paired)
 {
-    /* Long or consecutive rows stream in by themselves; others are fetched well ahead. */
-    const ptrdiff_t bytes = a.d * (a_single ? 4 : 8), lead = bytes >= 512 ? count : 16;
+    const ptrdiff_t bytes = a.d * (a_single ? 4 : 8), lead = rows_ahead(bytes);
     for (ptrdiff_t i = 0; i < count; i += 4) {
         const char *a_rows[4], *b_rows[4];
         vd lanes[4];
@@ -25,7 +24,7 @@ INLINE void distances_of(kc_rows a, const int32_t *a_list, kc_rows b, const int3
             b_rows[p] = paired ? row_at(&b, b_list[pair], b_single) : b.data;
             lanes[p] = d_set(0.0);
         }
-        if (i + lead + 4 <= count && a_list[i + lead] != a_list[i] + lead)
+        if (i + lead + 4 <= count && bytes < 512) /* longer rows stream in by themselves */
             UNROLL for (int p = 0; p < 4; p++)
                 prefetch_bytes(row_at(&a, a_list[i + lead + p], a_single), bytes);
         ptrdiff_t j = 0;

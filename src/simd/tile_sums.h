@@ -40,7 +40,7 @@ INLINE void accumulate_as(kc_rows rows, const double *weights, const int32_t *li
                           const int32_t *clusters, ptrdiff_t count, double sign, double *sums,
                           ptrdiff_t stride, int single, int weighted)
 {
-    const ptrdiff_t lead = rows.d > 64 ? 2 : 16;
+    const ptrdiff_t lead = rows_ahead(rows.d * (single ? 4 : 8));
     for (ptrdiff_t i = 0; i < count; i++) {
         const char *row = row_at(&rows, list[i], single);
         const char *later = row_at(&rows, list[MIN(i + lead, count - 1)], single);

@@ -27,6 +27,9 @@ INLINE void prefetch_bytes(const char *start, ptrdiff_t bytes)
     prefetch(start + bytes - 1);
 }
 
+/* How far down a list to prefetch, so that memory answers in time. */
+INLINE ptrdiff_t rows_ahead(ptrdiff_t bytes) { return bytes > 512 ? 2 : bytes > 128 ? 16 : bytes > 32 ? 32 : 64; }
+
 #include "tile_bounds.h"
 #include "tile_distance.h"
 #include "tile_encode.h"

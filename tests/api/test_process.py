@@ -267,6 +267,37 @@ def test_thousands_of_small_fits_leak_nothing():
     assert output_of(program, PRELUDE + LIMIT) == ["done"]
 
 
+@linux_only
+@pytest.mark.limits_memory
+def test_what_is_past_the_limits_is_refused_in_little_memory():
+    program = """
+        import mmap
+        from scipy.sparse import eye_array
+        zeros = mmap.mmap(-1, 4 * 2**31, flags=mmap.MAP_PRIVATE | mmap.MAP_NORESERVE)
+        tall = np.frombuffer(zeros, "f4")[:, None]
+        edited = KMeans.from_centers([[0]])
+        edited.cluster_centers_ = tall
+        limit_growth(50)
+        for call in (
+            lambda: KMeans(2**31).fit(tall),
+            lambda: edited.predict([[0]]),
+            lambda: MiniBatchKMeans().partial_fit(tall),
+            lambda: KMeans().fit(eye_array(10, 2**31, format="coo")),
+            lambda: KMeans().fit(eye_array(10, 2**31 - 1, format="coo")),
+            lambda: KMeans().fit(tall),
+            lambda: KMeans.from_centers(X).transform(X),
+            lambda: kmeans_plusplus(X, 3, n_local_trials=10**9),
+        ):
+            try:
+                call()
+            except ValueError as error:
+                print("the limit is 2**31 - 1" in str(error))
+            except MemoryError:
+                print("memory")
+    """
+    assert output_of(program, PRELUDE + LIMIT) == ["True"] * 4 + ["memory"] * 4
+
+
 def test_rows_times_clusters_past_2_to_the_31():
     rows = np.random.default_rng(0).random((2**19, 2), "f4")
     model = KMeans(2**12 + 1, init=rows[: 2**12 + 1], max_iter=1).fit(rows)
