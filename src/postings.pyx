@@ -98,7 +98,7 @@ cdef void sort_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
     cdef Rows rows = slab_rows(it, slab)
     cdef uint32_t* starts = it.starts + slab * (rows.d + 2)
     cdef double* squares = it.squares + first_row(it, slab)
-    cdef Py_ssize_t j, e
+    cdef Py_ssize_t i, j, e
     cdef uint32_t at = 0
     memset(starts, 0, (rows.d + 2) * sizeof(uint32_t))
     for e in range(rows.indptr[0], rows.indptr[rows.n]):
@@ -110,8 +110,9 @@ cdef void sort_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
         post(rows, <Narrow*>lists_of(it, slab), starts + 1, squares)
     else:
         post(rows, <Wide*>lists_of(it, slab), starts + 1, squares)
-    if not weighted_total(squares, NULL, rows.n) < INFINITY:
-        fail(it.call, NOT_FINITE)
+    for i in range(rows.n):  # singly, since the slabs depend on the threads
+        if not squares[i] < INFINITY:
+            fail(it.call, NOT_FINITE)
 
 
 cdef void post(Rows rows, Posting* lists, uint32_t* ends, double* squares) noexcept nogil:
@@ -174,8 +175,9 @@ cdef void commit_slab(void* job, Py_ssize_t slab, int thread) noexcept nogil:
     cdef Py_ssize_t i, block, n = slab_rows(it, slab).n
     if it.seeds == 0:
         memcpy(closest, distances, n * sizeof(double))
-    for i in range(n):
-        closest[i] = min(distances[i], closest[i])
+    else:
+        for i in range(n):
+            closest[i] = min(distances[i], closest[i])
     for block in range(slab * it.slab, min((slab + 1) * it.slab, it.data.blocks)):
         summarise(it.closest, block)
 

@@ -169,6 +169,10 @@ cdef inline void prefetch_rows(const char* rows, Py_ssize_t size, const int32_t*
         prefetch(rows + listed[i] * size + min(size - 1, 64))
 
 
+cdef enum:
+    SPARSE_AHEAD = 3  # rows, for `prefetch_entries`
+
+
 cdef inline void prefetch_entries(const Rows* sparse, Py_ssize_t i) noexcept nogil:
     """Even consecutive rows gain: the processor's own prefetching stops at each page."""
     cdef Py_ssize_t e = sparse.indptr[i], end = min(sparse.indptr[i + 1], e + 256)

@@ -4,7 +4,7 @@ from libc.math cimport fabs, fma
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from .rows cimport NORM, ceil_div, entry_at, prefetch_entries, value_at
+from .rows cimport NORM, SPARSE_AHEAD, ceil_div, entry_at, prefetch_entries, value_at
 from .simd cimport SUM_CHUNK
 from .threads cimport run
 
@@ -16,7 +16,6 @@ cdef double COMPENSATED = 2.0**-40
 cdef enum:
     ROWS_PER_TASK = 4096
     RECENT = 64
-    AHEAD = 3
 
 
 cdef inline double two_sum(double* total, double x) noexcept nogil:
@@ -79,8 +78,8 @@ cdef void sparse_distances(const Rows* rows, const int32_t* listed, const Rows* 
     cdef Py_ssize_t i, c, slot
     memset(recent, -1, sizeof(recent))
     for i in range(count):
-        if i + AHEAD < count and listed[i + AHEAD] != listed[i + AHEAD - 1]:
-            prefetch_entries(rows, listed[i + AHEAD])
+        if i + SPARSE_AHEAD < count and listed[i + SPARSE_AHEAD] != listed[i + SPARSE_AHEAD - 1]:
+            prefetch_entries(rows, listed[i + SPARSE_AHEAD])
         c, slot = targets[i] if targets else 0, listed[i] % RECENT
         if recent[slot] != listed[i]:
             recent[slot] = listed[i]
@@ -107,7 +106,7 @@ cdef void accumulate_sparse(const Rows* all_rows, const double* weights, const i
     cdef double weight, product
     cdef double* total
     for i in range(count):
-        prefetch_entries(&rows, listed[min(i + AHEAD, count - 1)])
+        prefetch_entries(&rows, listed[min(i + SPARSE_AHEAD, count - 1)])
         weight = sign * weights[listed[i]] if weights else sign
         for e in range(rows.indptr[listed[i]], rows.indptr[listed[i] + 1]):
             j = rows.indices[e]

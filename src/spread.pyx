@@ -7,8 +7,8 @@ from libc.string cimport memset
 from .calls cimport NOT_FINITE, UNDERFLOW, fail, keep_going, new_doubles, new_rows, release
 from .costs cimport pass_cycles
 from .rows cimport (
-    Rows, block_rows, block_weights, ceil_div, copy_row, entry_at, first_entry, first_with_weight,
-    has_weight, prefetch_entries,
+    SPARSE_AHEAD, Rows, block_rows, block_weights, ceil_div, copy_row, entry_at, first_entry,
+    first_with_weight, has_weight, prefetch_entries,
 )
 from .threads cimport run
 
@@ -98,7 +98,7 @@ cdef void add_sparse_moments(Rows rows, const double* weights, Rows pivot,
     for i in range(rows.n):
         if weights == NULL or weights[i] > 0:
             squares = 0
-            prefetch_entries(&rows, min(i + 3, rows.n - 1))
+            prefetch_entries(&rows, min(i + SPARSE_AHEAD, rows.n - 1))
             for e in range(rows.indptr[i], rows.indptr[i + 1]):
                 j = rows.indices[e]
                 gap = entry_at(&rows, e) - entry_at(&pivot, j)

@@ -25,9 +25,10 @@ INLINE void norm_as(kc_rows centres, ptrdiff_t c, const int32_t *features, ptrdi
     d_store(highs, high);
     for (int lane = 0; lane < 8; lane++)
         lost = d_add(lost, two_sum(&total, d_set(highs[lane])));
-    double totals[4];
-    d_totals((vd[4]){total, lost, low, nonzero}, totals);
-    out[0] = totals[0] / 8, out[1] = totals[1] / 8 + totals[2], out[2] = totals[3];
+    double totals[4], losses[8];
+    d_store(highs, total), d_store(losses, lost); /* their lanes are all equal */
+    d_totals((vd[4]){low, nonzero, low, nonzero}, totals);
+    out[0] = highs[0], out[1] = losses[0] + totals[0], out[2] = totals[1];
 }
 
 /* |c|^2 as a high and a low part, and how many squares in it are not 0. If `features` isn't

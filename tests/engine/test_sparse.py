@@ -121,6 +121,15 @@ def test_seeds_by_postings_are_the_oracles(isa, dtype, shared, n):
         assert_array_equal(centres, X[picks])
 
 
+def test_long_rows_whose_distances_do_not_overflow(isa):
+    X = tables.documents(np.random.default_rng(0), 4500, 90, 5) * 1e140
+    X[:, 7] = 6e153
+    centres, picks = kmeans_plusplus(csr_array(X), 12, random_state=0)
+    assert_array_equal(picks, reference.spread_out(X, 12, 0, None))
+    labels = KMeans.from_centers(centres).predict(csr_array(X))
+    assert_array_equal(labels[picks], range(12))
+
+
 def test_a_remainder_that_would_cancel():
     centres = np.array([[1e20, 1e10, 0.0, 3e-10], [1e20, 1e10, 2e-10, 0.0]])
     model, rows = KMeans.from_centers(centres), csr_array([[1e20, 1e10, 0, 0]])
