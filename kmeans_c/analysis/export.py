@@ -17,9 +17,9 @@ from .profiles import free_name
 # For Arrow, since pandas would run these a cell at a time.
 _BLANKS = r"[\p{Z}\p{Cc}]*"
 _FORMULA = rf"^{_BLANKS}[=@+-]"
-_SIGNED_NUMBER = (
-    rf"^{_BLANKS}[+-][$€£¥\s\p{{Z}}]*[\d\s\p{{Z}}.,']*([eE][+-]?\d+)?"
-    rf"{_BLANKS}([%$€£¥]|[A-Z]{{3}})?{_BLANKS}$"
+_SIGNED_NUMBER = (  # or a sign alone, which stands for an empty cell
+    rf"^{_BLANKS}[+-]([$€£¥\p{{Z}}]*[.,]?\p{{Nd}}[\p{{Nd}}\p{{Z}}.,']*([eE][+-]?\d+)?"
+    rf"\p{{Z}}*([%$€£¥]|[A-Z]{{3}})?)?{_BLANKS}$"
 )
 
 

@@ -76,6 +76,14 @@ def test_text_stays_text(command):
     assert [(it.value, it.data_type) for it in cells[3:]] == [(3, "n"), ("=1+1", "s"), (0, "n")]
 
 
+def test_a_sign_marks_a_formula_unless_a_number_follows(command):
+    formulas = ["-E1", "+e5", "-$E1", "-ABC", "-1\t2"]
+    numbers = ["-", "+1e5", "-$1,200.50", "-.5 EUR", "-\u0663%"]
+    pd.read_csv("ten.csv").assign(note=formulas + numbers).to_csv("in.csv", index=False)
+    command("segment in.csv --exclude note --out out.csv")
+    assert pd.read_csv("out.csv")["note"].tolist() == [f"'{it}" for it in formulas] + numbers
+
+
 def test_what_xlsx_has_no_type_for_is_written_as_text(command):
     pd.read_csv("ten.csv").assign(tags=[[1, 2]] * 10).to_parquet("in.parquet")
     command("segment in.parquet --out out.xlsx")
