@@ -18,6 +18,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
 from . import _runtime  # noqa: F401  (tells the engine the CPU quota)
+from ._engine import bindings
 from ._rows import Matrix, Rows, aligned, c_ordered, check_int32, from_scipy
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -123,13 +124,8 @@ def as_weights(sample_weight: Any, n: int) -> Weights:
         )
     if most == 0:
         raise ValueError("sample_weight must contain at least one non-zero weight; all are zero.")
-    exponent = weight_exponent(most)
+    exponent = bindings.weight_exponent(most)
     return Weights(np.ldexp(values, -exponent) if exponent else values, exponent)
-
-
-def weight_exponent(most: float) -> int:
-    """The power of two to divide the weights by, given the largest; 0 for ordinary ones."""
-    return 0 if 2.0**-20 < most < 2.0**20 else math.frexp(most)[1]
 
 
 def as_random(random_state: Any) -> int | Callable[[int], NDArray[np.float64]]:

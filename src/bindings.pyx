@@ -6,7 +6,7 @@ X is a matrix, or CSR as `buffers.rows_of` takes it; either has a `dtype`.
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from . cimport fit as driver
-from . cimport gather, minibatch, silhouette, sparse, sphere, spread, step
+from . cimport gather, minibatch, silhouette, sparse, sphere, spread, step, sums
 from . cimport transform as distances
 from .buffers cimport data_of, dense_view, rows_of
 from .calls cimport Call, begin_call, end_call
@@ -191,6 +191,10 @@ def compare(weights, double unit, labels, masses, other, own):
     silhouette.compare(&call, doubles(weights, n), unit, <int32_t*>data_of(labels, 4 * n), n,
                        doubles(masses, k), k, doubles(other, n), doubles(own, n))
     hooks.check(end_call(&call))
+
+
+def weight_exponent(double most):
+    return sums.weight_exponent(most)
 
 
 def mean_variance(X, weights, int threads):

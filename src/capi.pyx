@@ -2,7 +2,7 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.math cimport INFINITY, NAN, frexp, isfinite, ldexp
+from libc.math cimport INFINITY, NAN, isfinite, ldexp
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport INT32_MAX, int32_t
 from libc.string cimport memset
@@ -26,6 +26,7 @@ from .rows cimport Rows, dense_rows
 from .seeding cimport PLUS_PLUS, Method
 from .silhouette cimport silhouettes
 from .step cimport Outcome, Step, assign_and_sum, lloyd_step
+from .sums cimport weight_exponent
 
 # The header's statuses and methods begin with the engine's, in the same order.
 cdef const char* MESSAGES[10]
@@ -108,7 +109,6 @@ cdef bint accept(Request* it, const kmeans_c_rows* rows, ptrdiff_t k, const kmea
 
 
 cdef void take_weights(Request* it, const double* weights) noexcept nogil:
-    """Extreme ones are scaled by a power of two, as the estimators do."""
     cdef Py_ssize_t i
     cdef double most = 0
     it.weights = weights
@@ -118,10 +118,10 @@ cdef void take_weights(Request* it, const double* weights) noexcept nogil:
         most = max(weights[i], most) if 0 <= weights[i] else INFINITY
     if not 0 < most < INFINITY:
         fail(&it.call, <Status>KMEANS_C_BAD_WEIGHTS)
-    if 2.0**-20 < most < 2.0**20:
+    it.exponent = weight_exponent(most)
+    if it.exponent == 0:
         return
     cdef double* scaled = new_doubles(&it.call, it.rows.n)
-    frexp(most, &it.exponent)
     for i in range(it.rows.n if scaled else 0):
         scaled[i] = ldexp(weights[i], -it.exponent)
     it.weights = scaled

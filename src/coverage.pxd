@@ -41,3 +41,4 @@ cdef void open_coverage(Coverage* it, Screen* screen, Masses* closest, Py_ssize_
 cdef void start_cover(Coverage* it, Rows* seeds, int32_t* nearest, Py_ssize_t row) noexcept nogil
 cdef Py_ssize_t add_best(Coverage* it, const Py_ssize_t* rows) noexcept nogil
 cdef Py_ssize_t first_of_best(const double* gains, Py_ssize_t count) noexcept nogil
+cdef Tally total_tally(const Coverage* it, Py_ssize_t candidate) noexcept nogil

@@ -4,8 +4,10 @@ from libc.stdint cimport int32_t, uint32_t
 
 from .bounds cimport Bounds, note_drift, open_bounds, set_count
 from .buffers cimport data_of, rows_of
-from .calls cimport Call, Callbacks, begin_call, end_call
+from .calls cimport Call, Callbacks, begin_call, end_call, new_ints, new_rows
 from .costs cimport Demand, cheapest_plan, group_count
+from .coverage cimport Coverage, add_best, open_coverage, start_cover, total_tally
+from .masses cimport Masses, open_masses
 from .random cimport Random, draw, open_random
 from .rows cimport Data, Rows, ceil_div, in_blocks
 from .screens cimport (
@@ -94,6 +96,24 @@ def screen_tile(X, centres, reach, weights, bint copied):
         "reach": reach[:n] * unit, "marked": (lanes >> np.arange(n)[:, None]) & 1 == 1,
         "gain": gain, "error": error,
     }
+
+
+def tally(X, weights, Py_ssize_t seed, Py_ssize_t candidate):
+    """The forced screen's estimate of a second seed's gain over all rows, and its error."""
+    cdef Call call = begin_call(1, &SILENT)
+    cdef Data data = in_blocks(rows_of(X), <double*>at(weights), 2)
+    cdef Rows seeds = new_rows(&call, 2, &data.rows)
+    cdef Screen screen
+    cdef Masses closest
+    cdef Coverage coverage
+    open_screen(&screen, &call, &data, 1, Demand(1, 1))
+    open_masses(&closest, &call, &data, by_peak=False)
+    open_coverage(&coverage, &screen, &closest, 2, 1)
+    start_cover(&coverage, &seeds, new_ints(&call, len(X)), seed)
+    add_best(&coverage, &candidate)
+    said = total_tally(&coverage, 0)
+    end_call(&call)
+    return 2 * said.gain / screen.scale**2, 2 * said.error / screen.scale**2
 
 
 def bounds_of(double square, double scale):

@@ -1,3 +1,4 @@
+from libc.math cimport frexp
 from libc.stdint cimport int32_t, uint8_t
 
 from .assign cimport Moves
@@ -31,6 +32,14 @@ cdef void follow_moves(Sums* sums, const Moves* moves) noexcept nogil
 cdef void move_row(Sums* sums, Py_ssize_t row, int32_t source, int32_t target) noexcept nogil
 cdef bint merge_cluster(const Sums* sums, Py_ssize_t cluster, double* total,
                         double* weight) noexcept nogil
+
+
+cdef inline int weight_exponent(double most) noexcept nogil:
+    """The power of two that callers divide weights by, so that their products stay in range."""
+    cdef int exponent = 0
+    if not 2.0**-20 < most < 2.0**20:
+        frexp(most, &exponent)
+    return exponent
 
 
 cdef inline void accumulate(const Call* call, const Rows* rows, const double* weights,

@@ -12,7 +12,8 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._base import COUNT, METRICS, CentreModel
-from .._inputs import Weights, check_enough_rows, weight_exponent
+from .._engine import bindings
+from .._inputs import Weights, check_enough_rows
 from .._kmeans import KMeans as InMemory
 from .._rows import Matrix
 from .._starts import checked_centres, count_starts
@@ -144,7 +145,7 @@ class KMeans(CentreModel):
                 "No row of X has weight: sample_weight, or under cosine X, is all zero."
             )
         blocks.keep_if_small(counted.n)
-        blocks.exponent = weight_exponent(counted.heaviest)
+        blocks.exponent = bindings.weight_exponent(counted.heaviest)
         return blocks, counted, Weights(None, blocks.exponent, 0.5 if blocks.spherical else 1)
 
     def _start(self, blocks: Blocks, stream: RandomState) -> Matrix:

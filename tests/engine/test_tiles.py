@@ -60,6 +60,15 @@ def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
         assert screen(X, centres, None, copied=False)[0]["candidates"].all()
 
 
+@pytest.mark.parametrize(("kernels", "precision"), SCREENED)
+def test_a_gain_is_within_its_error_when_float32_drops_every_light_row(kernels, precision):
+    X, weights = np.zeros((2048, 1)), np.full(2048, 0.99 * 2.0**-24)
+    X[-1], weights[:4] = 1, 1
+    with forced(kernels, precision):
+        gain, error = probes.tally(X, weights, seed=2047, candidate=0)
+    assert abs(gain - weights[:-1].sum()) <= error < 1e-3 * gain
+
+
 def test_bounds_from_a_reference_distance_enclose_it():
     rng = np.random.default_rng(0)
     for square in [0, *10.0 ** rng.uniform(-60, 60, 3000)]:
