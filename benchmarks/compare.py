@@ -1,6 +1,7 @@
 """`make bench`: each job on each workload, beside the peers, as Markdown tables."""
 
 import argparse
+import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -12,6 +13,7 @@ from .features import features
 from .libraries import LIBRARIES, OURS
 from .refinement import refinement
 from .resources import PER_LANE, SCREENS, Limits
+from .sweep import generate
 from .tables import figure, print_table
 from .timing import Case, can_do, measure
 from .workers import ask_once
@@ -28,7 +30,7 @@ TABLES = [
     ("silhouette", ["tiny", "diamonds", "pixels", "noise", "mnist", "tokens"]),
     ("resources", DENSE),
 ]
-JOBS = [*dict(TABLES), "refine", "segment", "dask", "features"]
+JOBS = [*dict(TABLES), "refine", "segment", "dask", "features", "growth"]
 
 
 def compare(job: str, workloads: list[str], pythons: dict[str, str | None]) -> None:
@@ -71,6 +73,19 @@ def resources(workloads: list[str]) -> None:
     print_table(["workload", "screen", "limit", "share reached", "X, MB", "fit's extra, MB"], rows)
 
 
+def growth() -> None:
+    """Ten times the rows, the features and the clusters in turn."""
+    rows, usual = [], np.array([500_000, 20, 20])
+    with tempfile.TemporaryDirectory() as folder:
+        for n, d, k in (usual * [[1, 1, 1], [10, 1, 1], [1, 10, 1], [1, 1, 10]]).tolist():
+            np.save(path := f"{folder}/X.npy", generate("mixture", n, d, k))
+            seconds = ask_once("resources", "twenty_iterations", path, k)
+            extra = ask_once("resources", "extra_memory", path, k)
+            costs = 1000 * seconds, 8 * n * d / 1e6, extra / 1e6
+            rows.append([f"{n:,} x {d}, k={k}", *map(figure, costs)])
+    print_table(["`growth`", "ms", "X, MB", "fit's extra, MB"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
@@ -100,6 +115,8 @@ def main() -> None:
         on_dask(options.dask_ml)
     if "features" in options.jobs:
         features()
+    if "growth" in options.jobs:
+        growth()
 
 
 if __name__ == "__main__":

@@ -52,5 +52,13 @@ def extra_memory(path: str, k: int) -> int:
     return status("VmHWM:") - before
 
 
+def twenty_iterations(path: str, k: int) -> float:
+    """The seconds that they take, with seeding."""
+    from kmeans_c import KMeans
+
+    X = np.load(path)
+    return best_time(lambda: KMeans(k, max_iter=20, tol=0, random_state=0).fit(X))[0]
+
+
 if __name__ == "__main__":
-    serving(limits, one_pass, extra_memory)
+    serving(limits, one_pass, extra_memory, twenty_iterations)

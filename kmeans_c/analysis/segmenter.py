@@ -93,7 +93,7 @@ class Segmenter(Shown):
         return []
 
     def _sentences(self) -> list[str]:
-        said = [f"{self.k} segments. {MEANINGS[self.verdict]}"]
+        said = [f"{self.k} segment{'s' * (self.k > 1)}. {MEANINGS[self.verdict]}"]
         return said + [finding.message for finding in self.findings if finding.kind != "continuum"]
 
     def _frame(self) -> pd.DataFrame:
