@@ -22,7 +22,8 @@
 #define ACCUMULATORS 10
 #define DOUBLE_ACCUMULATORS 4
 
-typedef __m256 vf, vm, v8;
+typedef __m256 vf, vm;
+typedef struct { __m128 low, high; } v8; /* in halves, which `transpose` joins at no cost */
 typedef uint32_t vi __attribute__((vector_size(32)));
 typedef struct { __m256d low, high; } vd;
 
@@ -48,7 +49,6 @@ typedef struct { __m256d low, high; } vd;
 #define f_sqrt _mm256_sqrt_ps
 #define f_less(a, b) _mm256_cmp_ps(a, b, _CMP_LT_OQ)
 #define f_select(m, yes, no) _mm256_blendv_ps(no, yes, m)
-#define f_look_up(table, size, index) ((void)(size), _mm256_i32gather_ps(table, i_load(index), 4))
 #define f_round(a) ((vi)_mm256_cvtps_epi32(a))
 #define m_bits(m) ((uint32_t)_mm256_movemask_ps(m))
 
@@ -56,7 +56,6 @@ typedef struct { __m256d low, high; } vd;
 #define i_to_float(a) _mm256_cvtepi32_ps((__m256i)(a))
 #define i_dot2(sum, a, b) i_add(sum, (vi)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 
-#define v8_load f_load
 #define BOTH(op, a, b) return (vd){op(a.low, b.low), op(a.high, b.high)}
 #define BOTH3(op, a, b, c) return (vd){op(a.low, b.low, c.low), op(a.high, b.high, c.high)}
 
@@ -74,7 +73,8 @@ INLINE vd d_muladd(vd a, vd b, vd c) { BOTH3(_mm256_fmadd_pd, a, b, c); }
 INLINE vd d_fused_excess(vd a, vd b, vd c) { BOTH3(_mm256_fmsub_pd, a, b, c); }
 INLINE vd d_sub_aside(vd a, vd b) { return d_fused_excess(a, d_set(1.0), b); }
 INLINE vd d_join(vd a, vd b) { return (vd){a.low, b.low}; }
-INLINE v8 d_narrow(vd a) { return _mm256_set_m128(_mm256_cvtpd_ps(a.high), _mm256_cvtpd_ps(a.low)); }
+INLINE v8 d_narrow(vd a) { return (v8){_mm256_cvtpd_ps(a.low), _mm256_cvtpd_ps(a.high)}; }
+INLINE v8 v8_load(const float *p) { return (v8){_mm_loadu_ps(p), _mm_loadu_ps(p + 4)}; }
 
 INLINE vd d_widen(const float *p)
 {
@@ -83,7 +83,7 @@ INLINE vd d_widen(const float *p)
 
 INLINE vd d_widen_part(const float *p, int count)
 {
-    v8 a = _mm256_maskload_ps(p, FIRST(count));
+    vf a = _mm256_maskload_ps(p, FIRST(count));
     return (vd){_mm256_cvtps_pd(_mm256_castps256_ps128(a)), _mm256_cvtps_pd(_mm256_extractf128_ps(a, 1))};
 }
 
@@ -117,21 +117,28 @@ INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)
 
 INLINE void transpose(const v8 rows[LANES], vf columns[8])
 {
-    /* Transposes 4x4 within each half, then puts the halves in order. */
-    vf quads[2][4];
+    /* With rows i and i + 4 in one vector, no shuffle crosses its halves. */
     UNROLL for (int half = 0; half < 2; half++) {
-        const v8 *in = rows + 4 * half;
+        vf in[4], *out = columns + 4 * half;
+        UNROLL for (int i = 0; i < 4; i++)
+            in[i] = half ? _mm256_set_m128(rows[i + 4].high, rows[i].high)
+                         : _mm256_set_m128(rows[i + 4].low, rows[i].low);
         vf a = _mm256_unpacklo_ps(in[0], in[1]), b = _mm256_unpacklo_ps(in[2], in[3]);
         vf c = _mm256_unpackhi_ps(in[0], in[1]), d = _mm256_unpackhi_ps(in[2], in[3]);
-        quads[half][0] = _mm256_shuffle_ps(a, b, 0x44);
-        quads[half][1] = _mm256_shuffle_ps(a, b, 0xEE);
-        quads[half][2] = _mm256_shuffle_ps(c, d, 0x44);
-        quads[half][3] = _mm256_shuffle_ps(c, d, 0xEE);
+        out[0] = _mm256_shuffle_ps(a, b, 0x44), out[1] = _mm256_shuffle_ps(a, b, 0xEE);
+        out[2] = _mm256_shuffle_ps(c, d, 0x44), out[3] = _mm256_shuffle_ps(c, d, 0xEE);
     }
-    UNROLL for (int j = 0; j < 4; j++) {
-        columns[j] = _mm256_permute2f128_ps(quads[0][j], quads[1][j], 0x20);
-        columns[j + 4] = _mm256_permute2f128_ps(quads[0][j], quads[1][j], 0x31);
-    }
+}
+
+/* The gather instruction is slower than this on many of these processors. */
+INLINE vf f_look_up(const float *table, ptrdiff_t size, const int32_t *index)
+{
+    if (size > 16)
+        return _mm256_setr_ps(table[index[0]], table[index[1]], table[index[2]], table[index[3]],
+                              table[index[4]], table[index[5]], table[index[6]], table[index[7]]);
+    __m256i at = i_load(index);
+    return f_select(_mm256_castsi256_ps(_mm256_slli_epi32(at, 28)), _mm256_permutevar8x32_ps(f_load(table + 8), at),
+                    _mm256_permutevar8x32_ps(f_load(table), at));
 }
 
 INLINE __m256d half_totals(__m256d a, __m256d b, __m256d c, __m256d d)

@@ -3,19 +3,34 @@
 /* The processor's own prefetching stops at each page, and starts slowly. */
 #define AHEAD 512
 
-/* Appends the lanes of rows i onward, up to `count`, where lower does not exceed upper. */
-INLINE int list_overlaps(vf lower, vf upper, ptrdiff_t i, ptrdiff_t count, int32_t *list)
+/* Rows are listed 64 at a time. A processor may hold loads back until it knows where earlier
+ * stores go, and where a list's next entry goes depends on every comparison before it. */
+typedef struct {
+    int32_t *list;
+    ptrdiff_t found;
+    uint64_t pending;
+} lister;
+
+/* Lists the lanes of rows i onward, up to `count`, where lower does not exceed upper. */
+INLINE void list_overlaps(lister *it, vf lower, vf upper, ptrdiff_t i, ptrdiff_t count)
 {
-    uint32_t present = (1u << MIN(LANES, count - i)) - 1;
-    return list_bits(~m_bits(f_less(upper, lower)) & present, (int32_t)i, list);
+    const uint32_t lanes = (1u << LANES) - 1;
+    it->pending |= (uint64_t)(m_bits(f_less(upper, lower)) ^ lanes) << (i & 63);
+    if ((i + LANES) & 63 && i + LANES < count)
+        return;
+    const ptrdiff_t first = i & ~63;
+    it->pending &= ~0ull >> (64 - MIN(64, count - first));
+    UNROLL for (int at = 0; at < 64; at += LANES)
+        it->found += list_bits(it->pending >> at & lanes, (int32_t)(first + at), it->list + it->found);
+    it->pending = 0;
 }
 
 static ptrdiff_t overlapping(const float *lower, const float *upper, ptrdiff_t count, int32_t *list)
 {
-    ptrdiff_t found = 0;
+    lister doubts = {list, 0, 0};
     for (ptrdiff_t i = 0; i < count; i += LANES)
-        found += list_overlaps(f_load(lower + i), f_load(upper + i), i, count, list + found);
-    return found;
+        list_overlaps(&doubts, f_load(lower + i), f_load(upper + i), i, count);
+    return doubts.found;
 }
 
 /* table[labels[i]] for the vector of rows at i. `last` stands in for a partial one. */
@@ -48,7 +63,7 @@ static ptrdiff_t loosen(const int32_t *labels, ptrdiff_t count, const float *dri
                         ptrdiff_t stride, int32_t *list)
 {
     int32_t last[LANES];
-    ptrdiff_t found = 0;
+    lister doubts = {list, 0, 0};
     copy_last(last, labels, count);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         vf own = by_label(drift, k, labels, i, count, last), least = f_set(INFINITY);
@@ -56,9 +71,9 @@ static ptrdiff_t loosen(const int32_t *labels, ptrdiff_t count, const float *dri
         f_store(upper + i, above);
         for (ptrdiff_t g = 0; g < groups; g++)
             least = f_min(lessen(lower + g * stride + i, f_set(group_drift[g])), least);
-        found += list_overlaps(least, above, i, count, list + found);
+        list_overlaps(&doubts, least, above, i, count);
     }
-    return found;
+    return doubts.found;
 }
 
 /* The same for one group, where only the gap between a row's two bounds is kept. */
@@ -66,11 +81,11 @@ static ptrdiff_t narrow(const int32_t *labels, ptrdiff_t count, const float *clo
                         float *gaps, int32_t *list)
 {
     int32_t last[LANES];
-    ptrdiff_t found = 0;
+    lister doubts = {list, 0, 0};
     copy_last(last, labels, count);
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         vf gap = lessen(gaps + i, by_label(closing, k, labels, i, count, last));
-        found += list_overlaps(gap, f_set(0.0f), i, count, list + found);
+        list_overlaps(&doubts, gap, f_set(0.0f), i, count);
     }
-    return found;
+    return doubts.found;
 }

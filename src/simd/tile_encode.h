@@ -16,8 +16,20 @@ INLINE void store_header(float *tile, vf norm)
     f_store(tile + KC_RESIDUAL * TILE, f_set(0.0f));
 }
 
-INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
-                          const double *origin, double scale, float *out, vf norm, int single)
+/* Stores four features of LANES rows, and returns the sum of their squares. */
+INLINE vf store_four(float *tile, ptrdiff_t j, const vf columns[4])
+{
+    vf sum = f_mul(columns[0], columns[0]);
+    UNROLL for (int c = 0; c < 4; c++) {
+        f_store(tile + (KC_HEADER + j + c) * TILE, columns[c]);
+        sum = c ? f_muladd(columns[c], columns[c], sum) : sum;
+    }
+    return sum;
+}
+
+/* Up to eight features of half a tile. */
+INLINE vf encode_eight(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
+                       const double *origin, double scale, float *tile, int single)
 {
     v8 narrow[LANES];
     vf columns[8];
@@ -27,66 +39,55 @@ INLINE vf encode_features(const kc_rows *rows, const int32_t *list, ptrdiff_t j,
         narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
     }
     transpose(narrow, columns);
-    UNROLL for (int c = 0; c < 8; c++) {
-        f_store(out + (KC_HEADER + j + c) * TILE, columns[c]);
-        norm = f_muladd(columns[c], columns[c], norm);
-    }
-    return norm;
+    return f_add(store_four(tile, j, columns), store_four(tile, j + 4, columns + 4));
 }
 
-/* Rows of up to four features go two to a vector, so that one transposition makes a tile. */
-INLINE void encode_short(kc_rows rows, const int32_t *list, const double *origin, double scale,
-                         float *tile, int single)
+/* Up to four of a whole tile: rows go two to a vector, so that one transposition does. */
+INLINE void encode_four(const kc_rows *rows, const int32_t *list, ptrdiff_t j, int count,
+                        const double *origin, double scale, float *tile, vf norms[2], int single)
 {
-    const ptrdiff_t bytes = rows.d * (single ? 4 : 8);
     v8 narrow[LANES];
     vf columns[8];
-    vd from = d_join(d_load(origin), d_load(origin)), by = d_set(scale);
+    vd from = d_join(d_load(origin + j), d_load(origin + j)), by = d_set(scale);
     UNROLL for (int i = 0; i < LANES; i++) {
-        vd x = d_join(load_features(row_at(&rows, list[i], single), 0, rows.d & 7, single),
-                      load_features(row_at(&rows, list[LANES + i], single), 0, rows.d & 7, single));
+        vd x = d_join(load_features(row_at(rows, list[i], single), j, count, single),
+                      load_features(row_at(rows, list[LANES + i], single), j, count, single));
         narrow[i] = d_narrow(d_mul(d_sub(x, from), by));
     }
     transpose(narrow, columns);
-    UNROLL for (int v = 0; v < 2; v++) {
-        vf norm = f_set(0.0f);
-        UNROLL for (int c = 0; c < 4; c++) {
-            f_store(tile + (KC_HEADER + c) * TILE + v * LANES, columns[4 * v + c]);
-            norm = f_muladd(columns[4 * v + c], columns[4 * v + c], norm);
-        }
-        store_header(tile + v * LANES, norm);
-        prefetch_later(rows.data, bytes, list + v * LANES, bytes - 1);
-    }
+    UNROLL for (int v = 0; v < 2; v++)
+        norms[v] = f_add(norms[v], store_four(tile + v * LANES, j, columns + 4 * v));
 }
 
 INLINE void encode_as(kc_rows rows, const int32_t *list, const double *origin, double scale,
                       float *tile, int single)
 {
-    const ptrdiff_t size = single ? 4 : 8, bytes = rows.d * size;
+    const int rest = rows.d & 7;
+    const ptrdiff_t size = single ? 4 : 8, bytes = rows.d * size, whole = rows.d - rest;
+    vf norms[2];
     for (int at = 0; at < TILE; at += LANES) {
         vf norm = f_set(0.0f);
-        ptrdiff_t j = 0;
-        for (; j + 8 <= rows.d; j += 8) {
+        for (ptrdiff_t j = 0; j < whole; j += 8) {
             if (j * size % 64 == 0)
                 prefetch_later(rows.data, bytes, list + at, j * size);
-            norm = encode_features(&rows, list + at, j, 8, origin, scale, tile + at, norm, single);
+            norm = f_add(norm, encode_eight(&rows, list + at, j, 8, origin, scale, tile + at, single));
         }
         prefetch_later(rows.data, bytes, list + at, bytes - 1);
-        if (rows.d & 7)
-            norm = encode_features(&rows, list + at, j, rows.d & 7, origin, scale, tile + at, norm, single);
-        store_header(tile + at, norm);
+        if (rest > 4)
+            norm = f_add(norm, encode_eight(&rows, list + at, whole, rest, origin, scale, tile + at, single));
+        norms[at / LANES] = norm;
     }
+    if (rest && rest <= 4)
+        encode_four(&rows, list, whole, rest, origin, scale, tile, norms, single);
+    UNROLL for (int v = 0; v < 2; v++)
+        store_header(tile + v * LANES, norms[v]);
 }
 
 /* The float32 tile of (row - origin) * scale. `origin` is padded with zeros. */
 static void encode(const kc_rows *rows, const int32_t *list, const double *origin, double scale,
                    float *tile)
 {
-    if (rows->d <= 4 && rows->single)
-        encode_short(*rows, list, origin, scale, tile, 1);
-    else if (rows->d <= 4)
-        encode_short(*rows, list, origin, scale, tile, 0);
-    else if (rows->single)
+    if (rows->single)
         encode_as(*rows, list, origin, scale, tile, 1);
     else
         encode_as(*rows, list, origin, scale, tile, 0);
