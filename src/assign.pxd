@@ -22,7 +22,7 @@ cdef struct Assigner:
     Error* errors  # of each group's scores
     const Rows* centres
     int32_t* labels
-    Py_ssize_t first_block
+    Py_ssize_t samples  # tiles in the pilot
     bint grouped
     const Handicap* handicap  # usually NULL; only for an assigner that doesn't remember
 

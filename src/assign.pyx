@@ -23,6 +23,10 @@ from .simd cimport (
 )
 from .threads cimport fetch_and_add, run
 
+cdef enum:
+    PILOT_TILES = 32
+    PILOT_SHARE = 64  # and at most one tile in so many
+
 
 cdef struct Block:
     Assigner* assigner
@@ -51,7 +55,7 @@ cdef void open_assigner(Assigner* it, Screen* screen, Py_ssize_t most,
 cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labelled) noexcept nogil:
     """Compare every row with every centre, unless the rows are rightly `labelled` already."""
     cdef Screen* screen = it.screen
-    cdef Py_ssize_t blocks = screen.data.blocks, pilot = 0
+    cdef Py_ssize_t blocks = screen.data.blocks
     it.centres = centres
     it.labels = labels
     it.grouped = False
@@ -64,13 +68,22 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labell
     if labelled:
         run(screen.call, forget_block, it, blocks, screen.data.rows.n * it.bounds.groups)
         return
-    # A few blocks show whether a coarse screen decides enough on these rows.
-    if screen.plan.precision < FLOAT32 and blocks >= 4 * screen.call.threads:
-        pilot = screen.call.threads
-        assign_blocks(it, 0, pilot)
-        if review(screen, <double>blocks / pilot):
-            prepare(it)
-    assign_blocks(it, pilot, blocks - pilot)
+    if screen.plan.precision < FLOAT32:
+        pilot(it)
+    run(screen.call, assign_block, it, blocks, pass_cycles(&screen.data.rows, centres.n))
+
+
+cdef void pilot(Assigner* it) noexcept nogil:
+    """A few tiles, from all over the rows, show whether a coarse screen decides enough."""
+    cdef const Data* data = it.screen.data
+    cdef double all_tiles = data.rows.n / <double>it.screen.call.kernels.tile_rows
+    it.samples = <Py_ssize_t>min(all_tiles / PILOT_SHARE, data.blocks, PILOT_TILES)
+    if it.samples < 4:
+        return
+    run(it.screen.call, sample_block, it, it.samples,
+        pass_cycles(&data.rows, it.centres.n) * it.samples / all_tiles)
+    if review(it.screen, all_tiles / it.samples):
+        prepare(it)
 
 
 cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
@@ -118,11 +131,6 @@ cdef void forget_block(void* job, Py_ssize_t block, int thread) noexcept nogil:
            block_rows(it.screen.data, block).n)
 
 
-cdef void assign_blocks(Assigner* it, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
-    it.first_block = first
-    run(it.screen.call, assign_block, it, count, pass_cycles(&it.screen.data.rows, it.centres.n))
-
-
 cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) noexcept nogil:
     cdef Recheck* recheck = &block.recheck
     block.assigner = it
@@ -144,12 +152,23 @@ cdef void open_block(Block* block, Assigner* it, Py_ssize_t index, int thread) n
     memset(recheck.challenged, 0, recheck.rows.n)
 
 
+cdef void sample_block(void* job, Py_ssize_t sample, int thread) noexcept nogil:
+    cdef Assigner* it = <Assigner*>job
+    cdef Block block
+    cdef int32_t listed[MAX_TILE + PAD]
+    open_block(&block, it, sample * it.screen.data.blocks // it.samples, thread)
+    cdef Py_ssize_t n = min(block.recheck.rows.n, it.screen.call.kernels.tile_rows)
+    list_range(listed, n)
+    scan(&block, listed, n, 0, True)
+    block.desk.wasted_pairs += block.recheck.settled
+
+
 cdef void assign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Assigner* it = <Assigner*>job
     cdef Block block
     cdef int32_t listed[MAX_BLOCK + PAD]
     cdef Py_ssize_t i, group
-    open_block(&block, it, it.first_block + index, thread)
+    open_block(&block, it, index, thread)
     cdef Py_ssize_t n = block.recheck.rows.n
     list_range(listed, n)
     scan(&block, listed, n, 0, True)

@@ -98,10 +98,13 @@ cdef double plan_cycles(const Kernels* kernels, const Rows* rows, Plan plan,
         encode_cycles(kernels, rows, plan.precision) + record_words(rows.d, plan.precision)
     )
     cdef double recheck = 50 + PAIRS_PER_DOUBT * recheck_cycles(rows, plan)
+    cdef double passes = demand.passes
+    if plan.precision == INT8:  # fewer levels leave more doubt, but hardly in seeding's many passes
+        passes += min(passes, 20) * ((127.0 / kernels.byte_levels) ** 2 - 1)
     return (
         setup_cycles(kernels, rows, plan) + centres
         + lanes * tile_cycles(kernels, rows, plan, demand)
-        + rows.n * demand.passes * DOUBT[<int>plan.precision] * recheck
+        + rows.n * passes * DOUBT[<int>plan.precision] * recheck
     )
 
 

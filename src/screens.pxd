@@ -41,10 +41,10 @@ cdef inline float* records_of(const Screen* screen, Py_ssize_t block) noexcept n
 
 
 cdef inline void encode_tile(const Screen* screen, const Rows* rows, const int32_t* listed,
-                             float* tile, bint biased) noexcept nogil:
+                             float* tile, bint are_rows) noexcept nogil:
     screen.call.kernels.encode(rows, listed, screen.origin, screen.scale, tile)
     if screen.plan.precision != FLOAT32:
-        screen.call.kernels.quantise(tile, rows.d, screen.plan.precision, biased)
+        screen.call.kernels.quantise(tile, rows.d, screen.plan.precision, are_rows)
 
 
 cdef inline void score_tile(const Screen* screen, Desk* desk, Py_ssize_t block,

@@ -39,6 +39,7 @@ cdef extern from "simd/kernels.h" nogil:
         const char* name
         int tile_rows
         Precision coarsest
+        int byte_levels
         void distances(const Rows*, const int32_t*, const Rows*, const int32_t*,
                        Py_ssize_t, double*) nogil
         void encode(const Rows*, const int32_t*, const double*, double, float*) nogil

@@ -20,7 +20,7 @@ MUTANTS = [
     ("screen: g in the bounds", RANK, "f_set(1 + sign * m->relative)", "f_set(1.0f)"),
     ("screen: g in the cut", RANK, "f_set(1 + 2 * m->relative)", "f_set(1.0f)"),
     ("screen: row's residual", "simd/tile_encode.h", "f_sqrt(lost)",
-     "f_mul(f_sqrt(lost), f_set(biased ? 0.5f : 1))"),
+     "f_mul(f_sqrt(lost), f_set(are_rows ? 0.5f : 1))"),
     ("screen: centre's residual", "screens.pyx", "error.residual, residual)",
      "error.residual, residual / 2)"),
     ("screen: underflow", RANK, "f_set(0x1p-38f)", "f_set(0.0f)"),

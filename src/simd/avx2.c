@@ -14,10 +14,8 @@
 
 #define KERNELS kc_avx2
 #define NAME "avx2"
-/* Without VNNI an int8 product takes two multiplies and gives up a bit to avoid saturating.
- * With the extra rechecks, whole fits measure 6% to 70% slower than in int16. */
-#define COARSEST KC_INT16
-#define BIAS 1
+#define COARSEST KC_INT8
+#define BIASED KC_CENTRES
 #define LANES 8
 #define ACCUMULATORS 10
 #define DOUBLE_ACCUMULATORS 4
@@ -55,6 +53,9 @@ typedef struct { __m256d low, high; } vd;
 #define i_set(x) ((vi)_mm256_set1_epi32(x))
 #define i_to_float(a) _mm256_cvtepi32_ps((__m256i)(a))
 #define i_dot2(sum, a, b) i_add(sum, (vi)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
+#define i_short_dot4(sum, a, b) \
+    ((vi)_mm256_add_epi16((__m256i)(sum), _mm256_maddubs_epi16((__m256i)(a), (__m256i)(b))))
+#define i_short_negate(a) ((vi)_mm256_sub_epi16(_mm256_setzero_si256(), (__m256i)(a)))
 
 #define BOTH(op, a, b) return (vd){op(a.low, b.low), op(a.high, b.high)}
 #define BOTH3(op, a, b, c) return (vd){op(a.low, b.low, c.low), op(a.high, b.high, c.high)}

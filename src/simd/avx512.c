@@ -15,7 +15,7 @@
 #define KERNELS kc_avx512
 #define NAME "avx512"
 #define COARSEST KC_INT8
-#define BIAS 1
+#define BIASED KC_ROWS
 #define LANES 16
 #define ACCUMULATORS 16
 #define DOUBLE_ACCUMULATORS 8

@@ -27,6 +27,8 @@ typedef struct {
 /* From coarse to fine. KC_EXACT is no screen at all: every centre is a candidate. */
 typedef enum { KC_INT8, KC_INT16, KC_FLOAT32, KC_EXACT } kc_precision;
 
+typedef enum { KC_CENTRES, KC_ROWS, KC_NEITHER } kc_side;
+
 /* A screen encodes a vector as 32-bit words: this header, then its features, one,
  * two or four to a word. A *record* is one vector's words in a row. A *tile* holds
  * `tile_rows` vectors word by word, so that each SIMD lane works on its own vector. */
@@ -72,6 +74,7 @@ typedef struct {
     const char *name;
     int tile_rows;
     kc_precision coarsest;
+    int byte_levels; /* that int8 has on each side of 0 */
 
     /* tile_distance.h */
     void (*distances)(const kc_rows *a, const int32_t *a_list, const kc_rows *b,
@@ -79,7 +82,7 @@ typedef struct {
     /* tile_encode.h */
     void (*encode)(const kc_rows *rows, const int32_t *list, const double *origin, double scale,
                    float *tile);
-    void (*quantise)(float *tile, ptrdiff_t d, kc_precision precision, int biased);
+    void (*quantise)(float *tile, ptrdiff_t d, kc_precision precision, int are_rows);
     void (*store_records)(const float *tile, ptrdiff_t words, ptrdiff_t count, float *records);
     void (*load_records)(const float *records, ptrdiff_t words, const int32_t *list, float *tile);
     /* tile_score.h */

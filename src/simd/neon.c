@@ -17,7 +17,7 @@
 #define KERNELS kc_neon
 #define NAME "neon"
 #define COARSEST KC_FLOAT32 /* int16 products take more instructions than float32's */
-#define BIAS 0
+#define BIASED KC_NEITHER
 #define LANES 4
 #define ACCUMULATORS 16
 #define DOUBLE_ACCUMULATORS 4

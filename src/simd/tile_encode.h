@@ -93,25 +93,56 @@ static void encode(const kc_rows *rows, const int32_t *list, const double *origi
         encode_as(*rows, list, origin, scale, tile, 0);
 }
 
+#ifdef i_short_dot4
+/* Here int8 products are summed in int16 for a run of words, each sum taking 32 features.
+ * Two products saturate unless 2 L (128 + L) < 2^15, which gives the levels. The sums may wrap
+ * on the way, and end right if the true one fits: by Cauchy-Schwarz, if on both sides those
+ * 32 levels have a length of at most 181. Rounding adds up to sqrt(32) / 2 to that length. */
+#define SHORT_RUN 16
+#define BYTE_LEVELS 79
+#define SHORT_LENGTH 178.0f
+
+INLINE vf longest_in_a_sum(const float *features, ptrdiff_t d)
+{
+    vf most = f_set(0.0f);
+    for (ptrdiff_t start = 0; start < d; start += 4 * SHORT_RUN) {
+        vf squares[4] = {f_set(0.0f), f_set(0.0f), f_set(0.0f), f_set(0.0f)};
+        for (ptrdiff_t j = start; j < MIN(start + 4 * SHORT_RUN, d); j += 4)
+            UNROLL for (int c = 0; c < 4; c++) {
+                vf x = f_load(features + (j + c) * TILE);
+                squares[c] = f_muladd(x, x, squares[c]);
+            }
+        most = f_max(most, f_max(f_add(squares[0], squares[1]), f_add(squares[2], squares[3])));
+    }
+    return f_sqrt(most);
+}
+#else
+#define BYTE_LEVELS 127
+#endif
+
 #ifdef i_dot2
-INLINE void quantise_lanes(float *tile, ptrdiff_t d, int biased, int bits)
+INLINE void quantise_lanes(float *tile, ptrdiff_t d, int are_rows, int bits)
 {
     const int per_word = 32 / bits;
     float *features = tile + KC_HEADER * TILE;
     /* Few enough levels that a product of two vectors, at most d * levels^2, fits int32. */
-    float levels = MIN((1 << (bits - 1)) - 1, (int)(46340 / sqrt((double)d)));
+    float levels = MIN(bits == 8 ? BYTE_LEVELS : INT16_MAX, (int)(46340 / sqrt((double)d)));
 
     vf peaks[4] = {f_set(0x1p-60f), f_set(0.0f), f_set(0.0f), f_set(0.0f)};
     for (ptrdiff_t j = 0; j < d; j += 4)
         UNROLL for (int c = 0; c < 4; c++)
             peaks[c] = f_max(peaks[c], f_abs(f_load(features + (j + c) * TILE)));
     vf peak = f_max(f_max(peaks[0], peaks[1]), f_max(peaks[2], peaks[3]));
+#ifdef i_short_dot4
+    if (bits == 8)
+        peak = f_max(peak, f_mul(longest_in_a_sum(features, d), f_set(levels / SHORT_LENGTH)));
+#endif
     vf step = f_div(peak, f_set(levels)), inverse = f_div(f_set(levels), peak);
 
     vf norm = f_set(0.0f), lost = f_set(0.0f);
     vi total = i_set(0);
     for (ptrdiff_t w = 0; w * per_word < d; w++) {
-        vi word = i_set(bits == 8 && biased && BIAS ? (int32_t)0x80808080 : 0);
+        vi word = i_set(bits == 8 && are_rows == BIASED ? (int32_t)0x80808080 : 0);
         vf word_norm = f_set(0.0f), word_lost = f_set(0.0f);
         UNROLL for (int c = 0; c < per_word; c++) {
             vf x = f_load(features + (w * per_word + c) * TILE);
@@ -133,15 +164,14 @@ INLINE void quantise_lanes(float *tile, ptrdiff_t d, int biased, int bits)
     f_store(tile + KC_UNBIAS * TILE, i_as_float(i_shift(i_add(i_xor(total, i_set(-1)), i_set(1)), 7)));
 }
 
-/* Turns a float32 tile into integers in place, with a step for each vector. x86's int8
- * product wants one side unsigned, so there rows are `biased` by 128 and centres are not. */
-static void quantise(float *tile, ptrdiff_t d, kc_precision precision, int biased)
+/* Turns a float32 tile into integers in place, with a step for each vector. */
+static void quantise(float *tile, ptrdiff_t d, kc_precision precision, int are_rows)
 {
     for (int at = 0; at < TILE; at += LANES) {
         if (precision == KC_INT8)
-            quantise_lanes(tile + at, d, biased, 8);
+            quantise_lanes(tile + at, d, are_rows, 8);
         else
-            quantise_lanes(tile + at, d, biased, 16);
+            quantise_lanes(tile + at, d, are_rows, 16);
     }
 }
 #define QUANTISE quantise

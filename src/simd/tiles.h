@@ -51,6 +51,7 @@ INLINE ptrdiff_t rows_ahead(ptrdiff_t bytes) { return bytes > 512 ? 2 : bytes > 
     .name = NAME, \
     .tile_rows = TILE, \
     .coarsest = coarsest_, \
+    .byte_levels = BYTE_LEVELS, \
     .distances = distances, \
     .encode = encode, \
     .quantise = QUANTISE, \
