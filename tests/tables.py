@@ -71,12 +71,20 @@ def denormals(rng, n, d):
 def half_steps(rng, n, d):
     """Nearly halfway between int8 levels, so that all of a row's quantising errors line up."""
     X = rng.integers(-2, 3, (n, d)) + rng.choice([-0.499, 0.499], (n, 1))
-    X[:, 0] = 127
+    X[:, 0] = rng.choice([79, 127])  # the levels of one kernel set or another
+    X[1::2] = -X[::2][: n // 2]
+    return X
+
+
+def signs(rng, n, d):
+    """Features of one size, or 0, which give the largest sums of integer products."""
+    X = rng.choice([-1.0, 1.0], (n, d)) * (np.arange(d) < rng.choice([2, d]))
     X[1::2] = -X[::2][: n // 2]
     return X
 
 
 KINDS = [
+    signs,
     noise,
     blobs,
     ties,

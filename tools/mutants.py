@@ -23,6 +23,8 @@ MUTANTS = [
      "f_mul(f_sqrt(lost), f_set(are_rows ? 0.5f : 1))"),
     ("screen: centre's residual", "screens.pyx", "error.residual, residual)",
      "error.residual, residual / 2)"),
+    ("screen: int16's saturation", "simd/tile_encode.h", "LEVELS 79", "LEVELS 80"),
+    ("screen: int16's overflow", "simd/tile_encode.h", "LENGTH 178.0f", "LENGTH 181.0f"),
     ("screen: underflow", RANK, "f_set(0x1p-38f)", "f_set(0.0f)"),
     ("screen: row's overflow", RANK, "f_set(0x1p100f)", "f_set(INFINITY)"),
     ("screen: centre's overflow", "screens.pyx", "residual < 2.0**100", "residual < INFINITY"),

@@ -93,12 +93,25 @@ INLINE vd d_load_part(const double *p, int count)
     return (vd){_mm256_maskload_pd(p, FIRST_DOUBLES(count)), _mm256_maskload_pd(p + 4, FIRST_DOUBLES(count - 4))};
 }
 
-INLINE void f_store_part(float *p, vf a, int count) { _mm256_maskstore_ps(p, FIRST(count), a); }
+/* Masked stores take dozens of cycles on AMD's processors, so these go in pieces. */
+INLINE void f_store_part(float *p, vf a, int count)
+{
+    __m128 rest = _mm256_castps256_ps128(a);
+    if (count == 8)
+        f_store(p, a);
+    if (count & 4)
+        _mm_storeu_ps(p, rest), rest = _mm256_extractf128_ps(a, 1), p += 4;
+    if (count & 2)
+        _mm_storel_pi((__m64 *)p, rest), rest = _mm_movehl_ps(rest, rest), p += 2;
+    if (count & 1)
+        _mm_store_ss(p, rest);
+}
 
 INLINE void d_store_part(double *p, vd a, int count)
 {
-    _mm256_maskstore_pd(p, FIRST_DOUBLES(count), a.low);
-    _mm256_maskstore_pd(p + 4, FIRST_DOUBLES(count - 4), a.high);
+    if (count >= 4)
+        _mm256_storeu_pd(p, a.low), a.low = a.high, p += 4, count -= 4;
+    f_store_part((float *)p, _mm256_castpd_ps(a.low), 2 * count);
 }
 
 INLINE int list_bits(uint32_t bits, int32_t first, int32_t *list)

@@ -47,6 +47,15 @@ def test_screen_bounds_are_tight(kernels, precision, d, offset):
 
 
 @pytest.mark.parametrize(("kernels", "precision"), SCREENED)
+@pytest.mark.parametrize("d", [2, 64, 65, 300, 5000])
+def test_integer_products_neither_wrap_nor_saturate(kernels, precision, d):
+    for seed in range(4):
+        X = tables.signs(np.random.default_rng(seed), 64, d)
+        with forced(kernels, precision):
+            assert_bounds_hold(X, X[:12], None, copied=seed % 2)
+
+
+@pytest.mark.parametrize(("kernels", "precision"), SCREENED)
 @pytest.mark.parametrize("poison", [np.nan, np.inf, 1e30, 1e17])
 def test_screen_decides_nothing_on_overflow_or_nan(kernels, precision, poison):
     X = tables.noise(np.random.default_rng(0), 1000, 20)
