@@ -36,8 +36,11 @@ cdef double move_centre(Call* call, Rows* centres, int32_t c, double* mean,
     if memcmp(moved.data, centres.data + c * row_bytes(centres), row_bytes(centres)) == 0:
         return 0
     call.kernels.distances(centres, &c, &moved, NULL, 1, shift)
+    for j in range(0 if shift[0] else centres.d):  # too small to square, or only a zero's sign
+        if value_at(&moved, 0, j) != value_at(centres, c, j):
+            shift[0] = nextafter(0, 1)
     copy_row(centres, c, &moved, 0)
-    return shift[0] or nextafter(0, 1)
+    return shift[0]
 
 
 cdef Rows with_norms(Call* call, const Rows* centres, const Rows* rows) noexcept nogil:

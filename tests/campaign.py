@@ -33,7 +33,8 @@ def generate(number):
     rng = np.random.default_rng(number)
     n, d = rng.integers(2, 70), tables.FEATURES[rng.integers(len(tables.FEATURES))]
     k = min(n, rng.integers(2, 34 if number % 8 == 0 else 10))
-    X = tables.KINDS[number % len(tables.KINDS)](rng, n, d).astype("f4" if number % 3 else "f8")
+    turn, kind = divmod(number, len(tables.KINDS))
+    X = tables.KINDS[kind](rng, n, d).astype("f4" if turn % 3 else "f8")
     centres = X[rng.integers(n, size=k)]
     centres[0] = X[0]  # never tiny: centres that all are would be refused
     if rng.random() < 0.3:  # twins an ulp apart
@@ -92,7 +93,7 @@ def check(number):
     assert (labels == reference.labels(X, centres)).all()
     assert (fitted_labels == reference.labels(X, found)).all()
     for turn, path in enumerate(SCREENED):
-        with forced(*path, groups=1 + 2 * ((number // 5 + turn) % 2)):
+        with forced(*path, groups=1 + 2 * ((number // 13 + turn) % 2)):
             assert bits(outcome(X, weights, centres, number)) == bits(unscreened), path
             if (number // 11 + turn) % (4 * len(SCREENED)) == 0:
                 assert_bounds_hold(X, centres, weights, copied=number % 2)

@@ -41,6 +41,11 @@ def test_every_estimator_and_the_silhouette_at_a_large_offset(dtype, offset, est
     assert silhouette_score(form(rows), group) == pytest.approx(centred, abs=1e-6)
 
 
+def test_a_zero_that_loses_its_sign_is_no_move():
+    X = np.array([[1.0, -0.0], [5.0, -0.0]])
+    assert KMeans(2, init=X, tol=0).fit(X).n_iter_ == 1
+
+
 def test_small_float32_inertia():
     rows = np.float32([[-1.0001], [-0.9999], [0.9999], [1.0001]])
     assert KMeans(2, random_state=0).fit(rows).inertia_ == pytest.approx(4e-8, rel=1e-3)
