@@ -37,7 +37,7 @@ def generate(number):
     X = tables.KINDS[kind](rng, n, d).astype("f4" if turn % 3 else "f8")
     centres = X[rng.integers(n, size=k)]
     centres[0] = X[0]  # never tiny: centres that all are would be refused
-    if rng.random() < 0.3:  # twins an ulp apart
+    if rng.random() < 0.3 and X[0].any():  # twins an ulp apart
         centres[1::2] = np.nextafter(centres[::2][: k // 2], np.inf)
     if rng.random() < 0.5:
         X[n // 2 + 1 :] = on_bisectors(rng, centres, n - n // 2 - 1)
