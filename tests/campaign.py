@@ -33,8 +33,8 @@ def generate(number):
     rng = np.random.default_rng(number)
     n, d = rng.integers(2, 70), tables.FEATURES[rng.integers(len(tables.FEATURES))]
     k = min(n, rng.integers(2, 34 if number % 8 == 0 else 10))
-    turn, kind = divmod(number, len(tables.KINDS))
-    X = tables.KINDS[kind](rng, n, d).astype("f4" if turn % 3 else "f8")
+    turn, kind = divmod(number, len(tables.ALL_KINDS))
+    X = tables.ALL_KINDS[kind](rng, n, d).astype("f4" if turn % 3 else "f8")
     centres = X[rng.integers(n, size=k)]
     centres[0] = X[0]  # never tiny: centres that all are would be refused
     if rng.random() < 0.3 and X[0].any():  # twins an ulp apart

@@ -97,19 +97,20 @@ KINDS = [
     heavy_tails,
     rescaled,
     huge_column,
-    denormals,
     half_steps,
 ]
+# Denormal squares lack digits, so those can test bounds and labels, but no tolerance.
+ALL_KINDS = [*KINDS, denormals]
 
 
 @st.composite
-def problems(draw):
+def problems(draw, kinds=KINDS):
     """Rows, weights or None, a number of clusters, and a seed."""
     seed = draw(st.integers(0, 2**32 - 1))
     rng = np.random.default_rng(seed)
     # Drawn from the seed, since Hypothesis would favour the smallest sizes.
     n, d, k = (int(rng.choice(sizes)) for sizes in (ROWS, FEATURES, CLUSTERS))
-    X = draw(st.sampled_from(KINDS))(rng, n, d).astype(draw(st.sampled_from(["f8", "f4"])))
+    X = draw(st.sampled_from(kinds))(rng, n, d).astype(draw(st.sampled_from(["f8", "f4"])))
     weights = None
     if draw(st.booleans()):
         weights = rng.lognormal(0, rng.choice([1, 8]), n) * (rng.random(n) > 0.2)

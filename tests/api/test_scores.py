@@ -30,8 +30,6 @@ def test_euclidean_silhouettes_are_exact(isa, form, problem):
     rows, _, k, _ = problem
     labels = reference.labels(rows, rows[:k])
     assume(1 < len(set(labels)) < len(rows))
-    squares = reference.squared_distances(rows, rows)
-    assume((squares[squares > 0] > 1e-308).all())  # denormal ones lack digits, in the oracle too
     values = silhouette_samples(form(rows), labels)
     assert values.dtype == rows.dtype
     tolerance = 1e-5 if rows.dtype == np.float32 else 1e-9

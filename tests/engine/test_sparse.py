@@ -130,6 +130,16 @@ def test_long_rows_whose_distances_do_not_overflow(isa):
     assert_array_equal(labels[picks], range(12))
 
 
+def test_distances_are_accurate_however_much_of_the_norms_cancels(isa):
+    rng = np.random.default_rng(0)
+    for size in 1.5 ** np.arange(100):
+        centre = np.r_[size * rng.random(12), rng.random(4)][None]
+        row = centre * (np.arange(16) < 12)
+        model, square = KMeans.from_centers(centre), (centre[0, 12:] ** 2).sum()
+        assert_allclose(-model.score(csr_array(row)), square, rtol=2e-14)
+        assert_allclose(model.transform(csr_array(row)), np.sqrt(square), rtol=1e-10)
+
+
 def test_a_remainder_that_would_cancel():
     centres = np.array([[1e20, 1e10, 0.0, 3e-10], [1e20, 1e10, 2e-10, 0.0]])
     model, rows = KMeans.from_centers(centres), csr_array([[1e20, 1e10, 0, 0]])

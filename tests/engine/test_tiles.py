@@ -12,7 +12,7 @@ from kmeans_c._engine import probes
 from paths import SCREENED, forced
 
 
-@given(tables.problems())
+@given(tables.problems(tables.ALL_KINDS))
 def test_distances_have_the_reference_bits(isa, problem):
     X, _, k, seed = problem
     rng = np.random.default_rng(seed)
@@ -23,7 +23,7 @@ def test_distances_have_the_reference_bits(isa, problem):
 
 
 @pytest.mark.parametrize(("kernels", "precision"), SCREENED)
-@given(tables.problems())
+@given(tables.problems(tables.ALL_KINDS))
 def test_screen_bounds_hold(kernels, precision, problem):
     X, weights, k, seed = problem
     rng = np.random.default_rng(seed)
@@ -129,6 +129,12 @@ def test_sums_are_spoiled_only_when_something_was_lost(isa):
     mean, spoiled = probes.mean(X, None, [0, 3], [3])
     assert (mean[0], spoiled) == (0.1, False)
     assert probes.mean(X, None, [1, 2, 0, 3], [1, 2])[1]
+
+
+def test_sums_are_exact_or_spoiled_whatever_the_size_of_rows_that_left(isa):
+    for size in 3.0 ** np.arange(40):
+        mean, spoiled = probes.mean(np.array([[1e40], [size], [0.1]]), None, [0, 1, 2], [0, 1])
+        assert spoiled or mean[0] == 0.1
 
 
 @pytest.mark.parametrize("seed", [0, 1, 42, 2**31, 2**32 - 1])
