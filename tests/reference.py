@@ -85,7 +85,8 @@ def spread_out(X, k, seed, weights=None, farthest=False):
             chosen.append(np.where(weights > 0, closest, -1).argmax())
             continue
         rows = _sample(weights * closest, stream.random_sample(2 + int(np.log(k))), weights)
-        gains = weights @ np.maximum(closest[:, None] - squared_distances(X, X[rows]), 0)
+        falls = np.maximum(closest[:, None] - squared_distances(X, X[rows]), 0)
+        gains = np.cumsum(weights[:, None] * falls, axis=0)[-1]  # in order, for those near a tie
         chosen.append(rows[np.argmax(gains >= gains.max() * (1 - 2.0**-48))])
     return np.array(chosen)
 

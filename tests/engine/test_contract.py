@@ -144,6 +144,13 @@ def test_transform_is_accurate_and_ignores_the_batch(isa, problem):
     assert_array_equal(model.transform(X[row : row + 1])[0], distances[row])
 
 
+@pytest.mark.parametrize("tiny", [1e-15, 1e-21, 1e-30])
+def test_transform_of_float32_rows_whose_squares_underflow(isa, tiny):
+    X = np.float32([[3 * tiny, 4 * tiny], [1, 1]])
+    distances = KMeans.from_centers(np.float32([[0, 0], [2, 2]])).transform(X)
+    assert_allclose(distances[0, 0], 5 * tiny, rtol=1e-6)
+
+
 def test_transform_stays_accurate_on_long_float32_rows(isa):
     X = np.full((3, 300_000), 1.1, np.float32)
     distances = KMeans.from_centers(np.zeros_like(X[:1])).transform(X)
