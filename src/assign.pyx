@@ -11,6 +11,7 @@ from .calls cimport Call, allocate, new_counts, new_ints
 from .costs cimport MAX_GROUPS, group_count, pass_cycles
 from .direct cimport Nearest, nearest_of
 from .distance cimport measure
+from .gaps cimport choose_horizon, gap_of, note_closings
 from .handicap cimport handicap_tile
 from .recheck cimport Recheck, challenge, settle
 from .rows cimport MAX_BLOCK, Data, block_rows, some_rows
@@ -64,6 +65,7 @@ cdef void assign(Assigner* it, const Rows* centres, int32_t* labels, bint labell
         return
     it.bounds.k = 0
     set_count(&it.bounds, centres.n)
+    choose_horizon(&it.bounds, screen.call, &screen.data.rows, centres, screen.scale)
     prepare(it)
     if labelled:
         run(screen.call, forget_block, it, blocks, screen.data.rows.n * it.bounds.groups)
@@ -100,6 +102,8 @@ cdef void reassign(Assigner* it, const double* shifts) noexcept nogil:
         it.grouped = True
     set_count(&it.bounds, it.centres.n)
     note_drift(&it.bounds, shifts, it.screen.scale)
+    if it.bounds.gaps:
+        note_closings(&it.bounds, call, it.centres, it.screen.scale)
     review(it.screen, 1)
     prepare(it)
     it.moves.total = 0
@@ -167,24 +171,31 @@ cdef void assign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
     cdef Assigner* it = <Assigner*>job
     cdef Block block
     cdef int32_t listed[MAX_BLOCK + PAD]
-    cdef Py_ssize_t i, group
+    cdef Py_ssize_t group
     open_block(&block, it, index, thread)
     cdef Py_ssize_t n = block.recheck.rows.n
     list_range(listed, n)
     scan(&block, listed, n, 0, True)
-    cdef float* gaps = it.bounds.gaps + block.index * it.screen.data.block
     if it.bounds.gaps:
-        for i in range(n):
-            gaps[i] = gap_of(&block.recheck, i)
+        note_gaps(&block, listed, n)
     for group in range(1, it.bounds.groups):
         memcpy(block.recheck.lower + group * it.bounds.stride, block.recheck.lower,
                n * sizeof(float))
     block.desk.wasted_pairs += block.recheck.settled
 
 
-cdef inline float gap_of(const Recheck* recheck, Py_ssize_t row) noexcept nogil:
-    """Its rounding is covered when it is first narrowed."""
-    return recheck.lower[row] - recheck.upper[row]
+cdef void note_gaps(Block* block, const int32_t* listed, Py_ssize_t count) noexcept nogil:
+    cdef float* gaps = block.assigner.bounds.gaps + block.recheck.start
+    cdef const float* lower = block.recheck.lower
+    cdef const float* upper = block.recheck.upper
+    cdef float horizon = block.assigner.bounds.horizon
+    cdef Py_ssize_t i
+    if count == block.recheck.rows.n:  # which the compiler can do in vectors
+        for i in range(count):
+            gaps[i] = gap_of(lower[i], upper[i], horizon)
+        return
+    for i in range(count):
+        gaps[listed[i]] = gap_of(lower[listed[i]], upper[listed[i]], horizon)
 
 
 cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil:
@@ -197,10 +208,10 @@ cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil
     open_block(&block, it, index, thread)
 
     cdef const int32_t* labels = block.recheck.labels
-    cdef float* gaps = bounds.gaps + index * it.screen.data.block
     cdef Py_ssize_t i, count, n = block.recheck.rows.n
     if bounds.gaps:
-        count = kernels.narrow(labels, n, bounds.drift, bounds.most, gaps, doubtful)
+        count = kernels.narrow(labels, n, bounds.closing, bounds.most,
+                               bounds.gaps + block.recheck.start, doubtful)
     else:
         count = kernels.loosen(labels, n, bounds.drift, bounds.most, bounds.group_drift,
                                bounds.groups, block.recheck.upper, block.recheck.lower,
@@ -210,8 +221,7 @@ cdef void reassign_block(void* job, Py_ssize_t index, int thread) noexcept nogil
         previous[i] = labels[doubtful[i]]
     if bounds.gaps:
         scan(&block, doubtful, count, 0, True)
-        for i in range(count):
-            gaps[doubtful[i]] = gap_of(&block.recheck, doubtful[i])
+        note_gaps(&block, doubtful, count)
     elif count:
         scan_groups(&block, doubtful, previous, count)
     note_moves(&block, doubtful, previous, count)

@@ -15,11 +15,16 @@ cdef struct Bounds:
     Py_ssize_t group_size
     int32_t* order  # the centres, group after group; a padded list
     int32_t* group_of
-    float* drift  # how far each centre went in the last update, or how far its rows' gaps closed
+    float* drift  # how far each centre went in the last update
     float* group_drift  # the most in each group
     Py_ssize_t stride  # from one bound's array to the next
     float* values  # upper, then lower bounds: for each block or, with one group, each thread
+
+    # See gaps.pyx.
     float* gaps  # NULL with several groups, or when nothing is kept
+    float horizon
+    float* closing  # for each centre, of its rows' gaps
+    double* squares  # room for a distance to each centre
 
 
 cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t most,

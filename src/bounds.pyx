@@ -41,8 +41,12 @@ cdef void open_bounds(Bounds* bounds, Call* call, const Data* data, Py_ssize_t m
     # The extra cache line keeps a row's bounds from all falling in one cache set.
     bounds.stride = data.block + 16
     cdef Py_ssize_t sets = data.blocks if groups > 1 else call.threads
-    bounds.gaps = new_floats(call, data.rows.n + PAD) if kept and groups == 1 else NULL
     bounds.values = new_floats(call, sets * (1 + groups) * bounds.stride)
+    bounds.gaps = NULL
+    if kept and groups == 1:
+        bounds.gaps = new_floats(call, data.rows.n + PAD)
+        bounds.closing = new_floats(call, most + PAD)
+        bounds.squares = new_doubles(call, most + PAD)
 
 
 cdef void set_count(Bounds* bounds, Py_ssize_t k) noexcept nogil:
@@ -116,14 +120,6 @@ cdef void note_drift(Bounds* bounds, const double* shifts, double scale) noexcep
         bounds.drift[c] = bound_above(shifts[c], scale)
         most = &bounds.group_drift[bounds.group_of[c]]
         most[0] = max(most[0], bounds.drift[c])
-    if bounds.gaps == NULL:
-        return
-    # A gap closes by the drift of its own centre and the most of any other.
-    cdef float first = 0, second = 0
-    for c in range(bounds.k):
-        first, second = max(first, bounds.drift[c]), max(second, min(first, bounds.drift[c]))
-    for c in range(bounds.k):
-        bounds.drift[c] = (first + min(second, bounds.drift[c])) * <float>(1 + 2.0**-22)
 
 
 cdef void forget(Bounds* bounds, const Data* data, Py_ssize_t row, Py_ssize_t count) noexcept nogil:

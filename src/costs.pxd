@@ -36,3 +36,4 @@ cdef inline Py_ssize_t row_words(Py_ssize_t d, Precision precision) noexcept nog
 cdef inline Py_ssize_t record_words(Py_ssize_t d, Precision precision) noexcept nogil:
     cdef Py_ssize_t per_word = 4 if precision == INT8 else 2 if precision == INT16 else 1
     return HEADER + (d + per_word - 1) // per_word
+cdef bint worth_horizon(const Rows* rows, Py_ssize_t k) noexcept nogil

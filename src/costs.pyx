@@ -159,6 +159,11 @@ cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t
     return <Py_ssize_t>groups if groups >= 4 or (groups >= 2 and scores > 150) else 1
 
 
+cdef bint worth_horizon(const Rows* rows, Py_ssize_t k) noexcept nogil:
+    """It costs the distances between all centres, at each iteration."""
+    return not rows.indptr and (forced_groups or rows.n >= max(4096, 8.0 * k * k))
+
+
 def force(precision=None, groups=None):
     """Overrule the model, for tests and benchmarks. Call with no arguments to restore it."""
     global forced_precision, forced_groups

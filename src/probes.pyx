@@ -7,6 +7,7 @@ from .buffers cimport data_of, rows_of
 from .calls cimport Call, Callbacks, begin_call, end_call, new_ints, new_rows
 from .costs cimport Demand, cheapest_plan, group_count
 from .coverage cimport Coverage, add_best, open_coverage, start_cover, total_tally
+from .gaps cimport note_closings
 from .masses cimport Masses, open_masses
 from .random cimport Random, draw, open_random
 from .rows cimport Data, Rows, ceil_div, in_blocks
@@ -121,18 +122,20 @@ def bounds_of(double square, double scale):
     return bound_below(square, scale), bound_above(square, scale)
 
 
-def closing(shifts):
+def closing(shifts, places, float horizon):
     """By how much the gaps of each centre's rows close, after these squared shifts."""
     cdef Call call = begin_call(1, &SILENT)
-    cdef Data data = in_blocks(rows_of(shifts[:, None]), NULL, len(shifts))
+    cdef Data data = in_blocks(rows_of(places), NULL, len(shifts))
     cdef Bounds bounds
     open_bounds(&bounds, &call, &data, len(shifts), 1, kept=True)
     bounds.k = 0
     set_count(&bounds, len(shifts))
     note_drift(&bounds, <double*>at(shifts), 1)
-    drift = np.array([bounds.drift[c] for c in range(bounds.k)])
+    bounds.horizon = horizon
+    note_closings(&bounds, &call, &data.rows, 1)
+    closings = np.array([bounds.closing[c] for c in range(bounds.k)])
     end_call(&call)
-    return drift
+    return closings
 
 
 def loosen(labels, drift, group_drift, upper, lower):

@@ -90,7 +90,14 @@ def test_a_gap_closes_by_the_drift_of_its_centre_and_of_any_other(k):
     for shifts in np.random.default_rng(k).random((1000 // k, k)):
         drifts = np.array([probes.bounds_of(shift, 1)[1] for shift in shifts])
         exact = drifts + np.where(np.eye(k), 0, drifts).max(axis=1)
-        assert ((exact <= probes.closing(shifts)) & (probes.closing(shifts) < exact + 1e-5)).all()
+        closing = probes.closing(shifts, np.zeros((k, 1)), np.inf)
+        assert ((exact <= closing) & (closing < exact + 1e-5)).all()
+
+
+@pytest.mark.parametrize(("place", "in_sight"), [(9, True), (10.000005, True), (10.001, False)])
+def test_a_gap_ignores_only_centres_well_past_the_horizon(place, in_sight):
+    closing = probes.closing(np.array([1.0, 25.0]), np.array([[0.0], [place]]), 10)
+    assert closing == pytest.approx([6 if in_sight else 2, 10])
 
 
 @pytest.mark.parametrize("n", tables.ROWS)
