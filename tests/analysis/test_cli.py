@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import openpyxl
 import pandas as pd
@@ -61,6 +62,10 @@ def test_out_has_the_rows_as_they_were_written(command, tmp_path):
     command("segment in.csv --out out.csv")
     expected = [f"{line};{label}" for line, label in zip(lines, ["segment", *TIERS], strict=True)]
     assert (tmp_path / "out.csv").read_text(encoding="cp1252").splitlines() == expected
+
+
+def test_version(command):
+    assert command("--version") == f"kmeans-c {version('kmeans-c')}\n"
 
 
 def test_text_stays_text(command):
