@@ -69,7 +69,8 @@ cdef void note_closings(Bounds* bounds, Call* call, const Rows* centres,
 
 cdef float most_drift_in_sight(Bounds* bounds, Call* call, const Rows* centres, int32_t own,
                                double scale) noexcept nogil:
-    cdef float most = bounds.drift[own]
+    """Among the centres within the horizon of one, itself too."""
+    cdef float most = 0
     cdef Py_ssize_t c
     measure_centres(bounds, call, centres, centres, own)
     for c in range(bounds.k):

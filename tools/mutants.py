@@ -40,7 +40,7 @@ MUTANTS = [
      "max(most[0], 0.9 * bounds.drift[c])"),
     ("triangle: a gap's closing", "gaps.pyx", "drift[c] + other", "drift[c] + 0.99 * other"),
     ("triangle: a gap's horizon", "gaps.pxd", "horizon - upper", "horizon - upper / 2"),
-    ("triangle: a gap's own drift", "gaps.pyx", "= bounds.drift[own]", "= 0.9 * bounds.drift[own]"),
+    ("triangle: a gap's own drift", "gaps.pyx", "if bounds.drift", "if c != own and bounds.drift"),
     ("triangle: a recheck's loser", "recheck.pxd", "bound_below(max(distance, best),",
      "bound_below(1.1 * max(distance, best),"),
     ("rounding: upper bound", BOUNDS, "f_set(1 + 0x1p-22f)", "f_set(1.0f)"),

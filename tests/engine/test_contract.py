@@ -95,6 +95,15 @@ def test_many_blocks_give_the_same_bits_on_any_path_and_thread_count(kind, n, d,
     assert_array_equal(model.labels_, reference.labels(X, model.cluster_centers_))
 
 
+@pytest.mark.parametrize("place", [-0.52, -0.6, -0.9, -40])
+def test_a_centre_past_the_horizon_still_takes_rows_from_far_out(place):
+    X = np.r_[np.arange(5000) % 2, place, 1.96 * place][:, None]
+    for path in PATHS:
+        with forced(*path):
+            model = KMeans(3, init=[[0], [1], [3.5 * place]], max_iter=1).fit(X)
+        assert_array_equal(model.labels_[-2:], 2)
+
+
 @pytest.mark.parametrize("kind", [tables.blobs, tables.heavy_tails, tables.far_groups])
 def test_long_runs_with_pruning_and_groups_are_the_oracles(kind):
     X = kind(np.random.default_rng(1), 5000, 4)
