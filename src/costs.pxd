@@ -25,6 +25,7 @@ cdef double setup_cycles(const Kernels* kernels, const Rows* rows, Plan plan) no
 cdef Plan cheapest_plan(const Kernels* kernels, const Rows* rows, Demand demand) noexcept nogil
 cdef Plan finer_plan(Plan plan) noexcept nogil
 cdef bint worth_postings(const Rows* rows, Py_ssize_t k, Py_ssize_t trials) noexcept nogil
+cdef bint worth_horizon(const Rows* rows, Py_ssize_t k) noexcept nogil
 cdef Py_ssize_t group_count(const Kernels* kernels, const Rows* rows, Py_ssize_t k,
                             Plan plan) noexcept nogil
 
@@ -36,4 +37,3 @@ cdef inline Py_ssize_t row_words(Py_ssize_t d, Precision precision) noexcept nog
 cdef inline Py_ssize_t record_words(Py_ssize_t d, Precision precision) noexcept nogil:
     cdef Py_ssize_t per_word = 4 if precision == INT8 else 2 if precision == INT16 else 1
     return HEADER + (d + per_word - 1) // per_word
-cdef bint worth_horizon(const Rows* rows, Py_ssize_t k) noexcept nogil

@@ -11,6 +11,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
 from .costs cimport worth_horizon
+from .direct cimport Nearest, nearest_of
 from .rows cimport some_rows
 from .screens cimport bound_above, bound_below
 
@@ -21,28 +22,20 @@ cdef enum:
     BEYOND = 3  # rows of the sample that the horizon need not suit
 
 
-cdef void measure_centres(Bounds* bounds, Call* call, const Rows* centres, const Rows* rows,
-                          Py_ssize_t row) noexcept nogil:
-    cdef Rows target = some_rows(rows, row, 1)
-    call.kernels.distances(centres, bounds.order, &target, NULL, bounds.k, bounds.squares)
-
-
 cdef void choose_horizon(Bounds* bounds, Call* call, const Rows* rows, const Rows* centres,
                          double scale) noexcept nogil:
     """Any is right. The best is the nearest that cuts few gaps short."""
     cdef float needs[SAMPLE]
-    cdef double first, second
+    cdef Rows row
+    cdef Nearest found
     cdef Py_ssize_t i, c
     bounds.horizon = INFINITY
     if bounds.gaps == NULL or not worth_horizon(rows, bounds.most):
         return
     for i in range(SAMPLE):
-        measure_centres(bounds, call, centres, rows, i * rows.n // SAMPLE)
-        first = second = INFINITY
-        for c in range(bounds.k):
-            second = min(second, max(first, bounds.squares[c]))
-            first = min(first, bounds.squares[c])
-        needs[i] = bound_above(first, scale) + bound_above(second, scale)
+        row = some_rows(rows, i * rows.n // SAMPLE, 1)
+        found = nearest_of(call, &row, centres)
+        needs[i] = bound_above(found.best, scale) + bound_above(found.second, scale)
     for c in range(BEYOND + 1):  # brings the largest to the front
         for i in range(c + 1, SAMPLE):
             needs[c], needs[i] = max(needs[c], needs[i]), min(needs[c], needs[i])
@@ -72,7 +65,8 @@ cdef float most_drift_in_sight(Bounds* bounds, Call* call, const Rows* centres, 
     """Among the centres within the horizon of one, itself too."""
     cdef float most = 0
     cdef Py_ssize_t c
-    measure_centres(bounds, call, centres, centres, own)
+    cdef Rows target = some_rows(centres, own, 1)
+    call.kernels.distances(centres, bounds.order, &target, NULL, bounds.k, bounds.squares)
     for c in range(bounds.k):
         if bounds.drift[c] > most and not (
             bound_below(bounds.squares[c], scale) > bounds.horizon * HORIZON_ROUNDING
